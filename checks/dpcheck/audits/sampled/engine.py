@@ -86,7 +86,7 @@ class Audit:
         if self.judge.leak() or not plain:
             return
         with suppress(Exhausted):
-            self.sampler.check_size(plain.trial.a.data)
+            self.sampler.mechanism.check_size(plain.trial.a.data, self.sampler.budget)
             if self.sampler.mask.drifting:
                 self._screen_drift(plain)
         if floats and not self.judge.leak(Channel.BITS) and _is_promising(floats, plain):

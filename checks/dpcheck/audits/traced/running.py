@@ -40,5 +40,5 @@ class Tracing:
             budget.restart(min(max(budget.seconds_left(), seconds / 2), seconds))
             audit.run(self.suspects)
             if audit.refutation:
-                tracer.check_size(first)
+                tracer.mechanism.check_size(first, budget)
         return findings(header, audit, observe is not None, stop)

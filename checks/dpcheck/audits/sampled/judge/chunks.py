@@ -17,6 +17,7 @@ from dpcheck.audits.sampled.judge.events import EventExpr, blocks_of, hits
 from dpcheck.audits.sampled.judge.signatures import form_of, unclear_size
 from dpcheck.audits.sampled.judge.tables import Outputs
 from dpcheck.audits.sampled.judge.tabulating import tabulate
+from dpcheck.core.budget import Budget
 from dpcheck.core.errors import InputError
 from dpcheck.core.quiet import ignoring_warnings
 from dpcheck.neighbours import copy_data
@@ -85,7 +86,7 @@ class GuardedMechanism:
         self.call_seconds = guarded.watch.call_seconds
         form = form_of(guarded)
         self.takes_rng, self.batched, self._by_name = form.takes_rng, form.batched, form.by_name
-        self.size_is_optional = form.size_is_optional
+        self._size_is_optional = form.size_is_optional
         # Reading an output may run the user's code too, so it is done under the same guard.
         self._one = Guarded(guarded.watch, guarded.name, self._read_one)
         self._many = Guarded(guarded.watch, guarded.name, self._read_many)
@@ -124,8 +125,11 @@ class GuardedMechanism:
         self._limit(1)
         return self._one(copy_data(data)), self._reply.error
 
-    def check_size(self, data: Any) -> None:
-        """Without `size`, a batched mechanism gives one output, and not the likes of a batch."""
+    def check_size(self, data: Any, budget: Budget) -> None:
+        """Refuse a mechanism whose `size=None` turns out to count rows. It takes two calls."""
+        if not self._size_is_optional or budget.calls_left() <= 2:
+            return
+        budget.spend(2)
         self._limit(1)
         with ignoring_warnings():
             if Guarded(self.watch, self.name, self._counts_rows)(data):

@@ -147,12 +147,6 @@ class Sampler:
         if not self._batch_raisers:
             self.mask.watch(table)
 
-    def check_size(self, data: Any) -> None:
-        """Refuse a mechanism whose `size=None` turns out to count rows. It takes two calls."""
-        if self.mechanism.size_is_optional and self.budget.calls_left() > 2:
-            self.budget.spend(2)
-            self.mechanism.check_size(data)
-
     def _fill(
         self,
         requests: Sequence[tuple[Any, int]],

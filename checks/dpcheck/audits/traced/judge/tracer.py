@@ -42,7 +42,7 @@ class Tracer:
         self.pace = 0.0
         """The seconds of the last call."""
         self._observe = observe
-        self._mechanism = GuardedMechanism(guarded, self._released, _MOST_VALUES)
+        self.mechanism = GuardedMechanism(guarded, self._released, _MOST_VALUES)
         self._own = np.random.Generator(self.rng.bit_generator)
 
     @contextmanager
@@ -71,7 +71,7 @@ class Tracer:
         unseen = self._unseen if watch else None
         if tape:
             tape.seeds, tape.unseen = self.seeds, unseen
-        once = partial(self._mechanism.once, data, self.rng, self.budget.deadline)
+        once = partial(self.mechanism.once, data, self.rng, self.budget.deadline)
         started = time.monotonic()
         try:
             with using(tape), ignoring_warnings():
@@ -82,12 +82,6 @@ class Tracer:
         self.log, self.missed = tape.log if tape else [], unseen.found if unseen else ""
         self.pace = time.monotonic() - started if tape else 0.0
         return output
-
-    def check_size(self, data: Any) -> None:
-        """As the sampler does."""
-        if self._mechanism.size_is_optional and self.budget.calls_left() > 2:
-            self.budget.spend(2)
-            self._mechanism.check_size(data)
 
     def flat(self, data: Any, tape: Tape, watch: bool = False) -> Flat:
         return flattened(self.call(data, tape, watch))
