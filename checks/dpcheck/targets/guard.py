@@ -61,11 +61,10 @@ class _Stop(BaseException):
 class Guarded:
     """A user's function under watch. Its ordinary exceptions pass through a call unchanged."""
 
-    def __init__(self, watch: Watch, target: Target, function: Callable[..., Any]) -> None:
+    def __init__(self, watch: Watch, name: str, function: Callable[..., Any]) -> None:
         self.watch = watch
-        self.target = target
+        self.name = name
         self.function = function
-        self.name = target_name(target)
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         watch = self.watch
@@ -130,11 +129,12 @@ class Watch:
 
     def guard(self, target: Target) -> Guarded:
         """Load a target, which may misbehave as it is imported, and put it under watch."""
+        name = target_name(target)
         if callable(target):
-            return Guarded(self, target, target)
+            return Guarded(self, name, target)
         usual, self.call_seconds = self.call_seconds, max(self.call_seconds, LOAD_SECONDS)
         try:
-            return Guarded(self, target, Guarded(self, "import", load_target)(target))
+            return Guarded(self, name, Guarded(self, "import", load_target)(target))
         finally:
             self.call_seconds, self.status.slots[FIRST] = usual, self.calls + 1
 

@@ -171,7 +171,7 @@ def _law_of(target: Guarded) -> Guarded:
     if isinstance(target.function, ReferenceMechanism):
         if target.function.law is None:
             raise InputError(f"{target.name} has no finite law; audit it without --exact")
-        return Guarded(target.watch, target.target, target.function.law)
+        return Guarded(target.watch, target.name, target.function.law)
     try:
         inspect.signature(target.function).bind(None)
     except TypeError:
