@@ -257,7 +257,7 @@ def _sampled(
     mechanism: GuardedMechanism,
     runner: RemoteRunner | None,
     traced: TracedFindings | None,
-    show: Callable[[float], None] | None,
+    show: Callable[[float], None],
     stop: Stop,
 ) -> Audit:
     """With what tracing has left of the budget, and of the chance of a false alarm."""

@@ -124,7 +124,7 @@ class Seen:
         least = max(_THIN_TAILS, math.sqrt(0.5) + _WOBBLE / math.sqrt(len(self.values[0])))
         return bool(away.mean() > least * math.sqrt((away**2).mean()))
 
-    def shift(self, noise: NoiseModel, chance: float = 0) -> float:
+    def shift(self, noise: NoiseModel, chance: float) -> float:
         """How far the inputs lie apart, as far as events of this chance or more can tell.
 
         The ratio of chances is taken not to fall further out, but it may well fall further in.

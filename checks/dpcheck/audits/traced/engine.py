@@ -11,7 +11,6 @@ import numpy as np
 from dpcheck.audits.traced.judge import ledger
 from dpcheck.audits.traced.judge.confirming import FEWEST_TO_REFUTE, Prediction, Refutation, refute
 from dpcheck.audits.traced.judge.events import TracedCase, exceeds, unexplored_chance
-from dpcheck.audits.traced.judge.laws import MOST_PATHS
 from dpcheck.audits.traced.judge.ledger import Ledger
 from dpcheck.audits.traced.judge.outputs import Unfollowed
 from dpcheck.audits.traced.judge.tracer import Tracer
@@ -35,6 +34,7 @@ _MOST_READING, _READING_TIME = 2000, 0.25
 _IN_VAIN = 0.04
 """The share of the budget for inputs whose law cannot be read."""
 _MOST_IN_VAIN = 600
+_MOST_PATHS = 64
 _CONFIRMING = 0.75
 _BETTER_BOUND = 10_000
 """The runs of an audit that wants the best bound, and not only a verdict."""
@@ -67,7 +67,7 @@ class TracedAudit:
         self.obstacle = ""
         """Why the first law that could not be read could not."""
         self._each = alpha * _ALPHA_EACH
-        paths = min(MOST_PATHS, max(20, int(_IN_VAIN * tracer.budget.whole_calls)))
+        paths = min(_MOST_PATHS, max(20, int(_IN_VAIN * tracer.budget.whole_calls)))
         self.reader = LawReader(tracer, paths)
         self._attempts, self._weighed = 0, 0.0
         self._wasted_calls, self._wasted_seconds = 0, 0.0

@@ -268,7 +268,7 @@ def _counts(block: Block, a: Evaluator, b: Evaluator, proposed: FeatureSet) -> l
     """How often each value is in a sequence: its frequent values, and the most lopsided ones."""
     features = [("count", block.expr, atom) for atom in block.atoms]
     if len(block.atoms) == 2 and np.isin(block.values, block.atoms).all():
-        return features if np.isnan(block.sample).any() else features[:1]
+        return features if _ragged(block) else features[:1]
     placeless = block.labels or block.expr[1].startswith("sorted(") or _ragged(block)
     if (block.discrete and placeless) or block.width > NARROW / 2:
         # Among noisy numbers only a value that comes in most runs stands out, and few runs show it.

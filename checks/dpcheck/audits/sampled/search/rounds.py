@@ -20,7 +20,7 @@ from dpcheck.neighbours.vectors import Vectors
 
 
 def rounds(
-    leads: Leads, pairs: Iterable[Pair], eager: bool, vectors: Vectors | None = None
+    leads: Leads, pairs: Iterable[Pair], eager: bool, vectors: Vectors | None
 ) -> Generator[Lead, None, None]:
     """Race the pairs within the sampler's allowance, and yield the leader after each round.
 

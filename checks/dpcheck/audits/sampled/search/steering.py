@@ -48,7 +48,7 @@ def steered(operators: VectorOperators, sampler: Sampler, rng: np.random.Generat
     sampler.watch(*sampler.draw([(centre, first)]))
     calls = int(min(sampler.left() * 0.8, _MOST_CELLS / max(sampler.cells, 1)))
     signs = _design(neighbours.size, min(calls, _MOST_CELLS // neighbours.size), rng)
-    if neighbours.size < 3 or len(signs) < 16:
+    if len(signs) < 16:
         return []
     low, high = _levels(neighbours, centre)
     runs = calls // len(signs)

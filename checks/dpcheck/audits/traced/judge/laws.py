@@ -16,7 +16,6 @@ from dpcheck.targets.noise.linear import LinearForm
 from dpcheck.targets.noise.noisy import Branching
 from dpcheck.targets.noise.tape import Drawn, Draws, Tape
 
-MOST_PATHS = 64
 _LARGEST = fmpq(10**40)
 _AGREEMENT = 1e-11
 """How near a plain run must come to what was read, for the size of its terms."""
@@ -93,7 +92,7 @@ class TracedLaw:
         )
 
 
-def read_law(tracer: Tracer, data: Any, most_paths: int = MOST_PATHS) -> TracedLaw:
+def read_law(tracer: Tracer, data: Any, most_paths: int) -> TracedLaw:
     """One watched call for each path, and then a plain one that must agree."""
     paths, missed = list[CodePath](), ""
     waiting = deque([(list[bool](), CodePath((), ()))])

@@ -78,7 +78,7 @@ def _layout(log: Sequence[Drawn]) -> list[tuple[str, range]]:
     return [(x.noise, x.indices) for x in log]
 
 
-def probe_law(tracer: Tracer, data: Any, like: LinearLaw | None = None) -> LinearLaw:
+def probe_law(tracer: Tracer, data: Any, like: LinearLaw | None) -> LinearLaw:
     """Two calls, if the gains are a multiple of those `like` it."""
     rng = tracer.draws().rng
     centre = vectorised(tracer.call(data, tape := Tape(GivenDraws(rng, np.empty(0))), watch=True))
