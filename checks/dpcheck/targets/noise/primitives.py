@@ -22,7 +22,8 @@ from dpcheck.targets.noise.tape import running_tape
 class Noise:
     """What one call of a primitive does: it returns `value` plus noise of this kind and scale.
 
-    "laplace" and "gaussian" are taken at their word. Any other kind is only entered in the ledger.
+    "laplace", "gaussian", "logistic", "gumbel", "exponential" and "uniform" are taken at their
+    word. Any other kind is only entered in the ledger.
     """
 
     kind: str

@@ -2,7 +2,8 @@
 
 An expression is a nested tuple, `(operation, *arguments)`, and its JSON is the same as lists.
 Each has one of three sorts: a block (numbers for each run), a number (one for each run, NaN if
-the run has none) or an event. Every operation looks at one run at a time.
+the run has none) or an event. Every operation looks at one run at a time. Those that the search
+never proposes, such as `argmax`, may be in saved witnesses.
 """
 
 from __future__ import annotations
