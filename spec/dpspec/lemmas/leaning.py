@@ -56,7 +56,7 @@ SWAP_ROW = Lemma(
 )
 
 
-def count(rows: Term, h: Term = h) -> Term:
+def count(rows: Term) -> Term:
     return Sum({j: n}, Indicator(h(rows(j))))
 
 

@@ -25,12 +25,7 @@ from dpspec.lemmas.sampling import PUT_BACK
 
 A, B = variables("A", Fn(S.type, Dist(Y))), variables("A", Fn(samples.type, Dist(Y)))
 K, seeded = variables("K", Fn(Y, Dist(Z))), variables("A", Fn(Z, S.type, Dist(Y)))
-y, c, P, coins = (
-    variables("y", Y),
-    variables("c", Z),
-    variables("P", Dist(Y)),
-    variables("C", Dist(Z)),
-)
+y, c, coins = variables("y", Y), variables("c", Z), variables("C", Dist(Z))
 T, later = variables("T", Fn(Y, Bool)), variables("T", Fn(Z, Bool))
 eps_0, delta_0 = variables("epsilon_0 delta_0", Real)
 

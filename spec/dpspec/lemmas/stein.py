@@ -43,7 +43,7 @@ _COIN = {"p": p, "n": n, "epsilon": eps}
 _VALUES = {"u": u, "rho": rho, "k": threshold, **_COIN}
 
 
-def drift(count: Term, p: Term = p) -> Term:
+def drift(count: Term) -> Term:
     return count * (1 - p) - exp(eps) * (n - count) * p
 
 

@@ -32,7 +32,7 @@ from dpspec.calculus import (
     put,
     variables,
 )
-from dpspec.lemmas.names import D, T, X, i, j, k, n, r, x, y
+from dpspec.lemmas.names import D, T, X, i, j, k, n, x, y
 from dpspec.terms.notation import make
 
 f, g = variables("f g", Fn(Nat, Real))
@@ -91,7 +91,6 @@ SAME_FACTORS = Lemma(
     by=[Induction(n), At(PREVIOUS), Equal(f(n), g(n))],
 )
 
-POWER = Lemma("a power", Equal(Product({i: n}, r), r**n), by=[Induction(n), PREVIOUS])
 
 _MORE = Exists({j: n + 1}, p(j))
 NONE = Lemma(

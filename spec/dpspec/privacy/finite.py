@@ -28,15 +28,6 @@ def law(masses: Iterable[tuple[Any, Fraction | int]]) -> Law:
     return {outcome: mass / total for outcome, mass in sums.items()}
 
 
-def image(source: Law, function: Callable[[Any], Any]) -> Law:
-    return law((function(outcome), mass) for outcome, mass in source.items())
-
-
-def then(source: Law, kernel: Callable[[Any], Law]) -> Law:
-    """The joint law of an outcome, and of a second one drawn given the first."""
-    return {(a, b): p * q for a, p in source.items() for b, q in kernel(a).items()}
-
-
 def independent(*laws: Law) -> Law:
     return {
         tuple(outcome for outcome, _ in picks): math.prod((p for _, p in picks), start=Fraction(1))

@@ -80,7 +80,7 @@ def solves(g: Term) -> Term:
     return ForAll(p, x, {j: Nat}, Implies(*UNIT, Equal(x, j), x <= n, fails(p, x) <= lean(g, p, x)))
 
 
-def one_side(h: Term, *by: object) -> Have:
+def one_side(h: Term) -> Have:
     tally, rate, total = leaning.TALLY(h), truth(h), count(h, S)
     return Have(
         (Indicator(gap(h, S) >= alpha) - TAIL) * n * gamma <= lean(g, rate, total),

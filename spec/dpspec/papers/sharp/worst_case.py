@@ -92,7 +92,7 @@ def side(p: Term, j: Term, mark: str = "") -> dict[str, Term]:
     return {f"f{mark}": j >= top(p)} | {name + mark: at(x, W_2, p, j) for name, x in parts.items()}
 
 
-def pays_up(g: Term, x: Term, p: Term = p) -> Term:
+def pays_up(g: Term, x: Term) -> Term:
     return Indicator(x >= top(p)) - W_1 <= price(W_1) * lean(g, p, x)
 
 
