@@ -13,7 +13,6 @@ from dpspec.papers.rruv.notation import (
     PURE_ROUNDS,
     SQUARES,
     START,
-    SYMBOLS,
     M,
     M_t,
     P,
@@ -35,8 +34,8 @@ from dpspec.papers.rruv.one_round import EACH_ROUND, ONE_ROUND
 from dpspec.terms.term import Term
 
 m, u = reals("m u")
-LEVEL = mixture_level(SYMBOLS, M_t, V_t, y)
-OVER_MIXTURE = abs(M_t) > mixture(SYMBOLS, V_t, y, x)
+LEVEL = mixture_level(M_t, V_t, y)
+OVER_MIXTURE = abs(M_t) > mixture(V_t, y, x)
 W = variables("W", eps_i.type)
 
 
@@ -68,7 +67,7 @@ MIXTURE = Statement(
         ),
         Inequality(
             "square",
-            Eq(exp(mixture_level(SYMBOLS, m, u, y)), sqrt(y) * potential(m, u + y)),
+            Eq(exp(mixture_level(m, u, y)), sqrt(y) * potential(m, u + y)),
             on=u >= 0,
             text="Completing the square gives W in closed form: it depends on V + y alone.",
         ),
@@ -104,8 +103,8 @@ MIXTURE = Statement(
         ),
         Inequality(
             "solve",
-            exp(mixture_level(SYMBOLS, m, u, y)) >= exp(x),
-            on=[u >= 0, abs(m) > mixture(SYMBOLS, u, y, x)],
+            exp(mixture_level(m, u, y)) >= exp(x),
+            on=[u >= 0, abs(m) > mixture(u, y, x)],
             text="On the boundary, ln W is x.",
         ),
         Line(

@@ -20,7 +20,7 @@ from dpspec.papers.rruv.notation import (
 )
 
 CURVE = bounds.self_normalized(SYMBOLS, V_t, y, x)
-WIDER = mixture(SYMBOLS, V_t, y, x) <= CURVE
+WIDER = mixture(V_t, y, x) <= CURVE
 
 SELF_NORMALIZED = Statement(
     "rruv.self-normalized",

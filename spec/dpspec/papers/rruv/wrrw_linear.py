@@ -41,7 +41,7 @@ WRRW_LINEAR = Statement(
     setting=f"{PURE} y is fixed before the run.",
     symbols=MEANINGS,
     hypotheses=[*CONFIDENCE, y > 0, *PURE_ROUNDS],
-    let=ELL | {lam: tangent_slope(SYMBOLS, y, ell)} | SQUARES | CENTRED,
+    let=ELL | {lam: tangent_slope(y, ell)} | SQUARES | CENTRED,
     claim=OVERRUN <= delta,
     steps=[
         Inequality("level", [ell > 0, lam > 0], text="As δ < 1."),

@@ -28,7 +28,7 @@ from dpspec.papers.rruv.notation import (
     y,
 )
 
-READS, BOUNDARY = bounds.mixture_odometer(SYMBOLS, V_t, y, ell), mixture(SYMBOLS, V_t, y, ell)
+READS, BOUNDARY = bounds.mixture_odometer(SYMBOLS, V_t, y, ell), mixture(V_t, y, ell)
 OVERRUNS = overruns(Lambda(w, READS), t, P, Q)
 
 WRRW_MIXTURE = Statement(

@@ -23,7 +23,7 @@ from dpspec.calculus import (
 from dpspec.composition import bounds
 from dpspec.lemmas.histories import COUNTABLE_UNION
 from dpspec.lemmas.numbers import DOUBLING
-from dpspec.papers.rruv import boundaries
+from dpspec.papers.rruv.boundaries import MIDDLE, POWER, SERIES, epoch_level, line, tangent_slope
 from dpspec.papers.rruv.drift import DRIFT
 from dpspec.papers.rruv.line import LINE, OVER_LINE
 from dpspec.papers.rruv.notation import (
@@ -59,7 +59,6 @@ from dpspec.terms.instances import put_in
 from dpspec.terms.notation import make
 from dpspec.terms.term import Term, as_term
 
-POWER, SERIES, MIDDLE = map(Rational, (boundaries.POWER, boundaries.SERIES, boundaries.MIDDLE))
 STRETCH = Rational(33, 16)
 FIRST_TERMS = sum(Rational(j) ** -POWER for j in (1, 2, 3))
 m = integers("m")
@@ -69,8 +68,8 @@ touch, level, slope = variables("y x lambda", Fn(Nat, Real))
 floored, epoch, middle = formula(W(w)), formula(a(w)) + 1, formula(touch(a(w)))
 READS = bounds.stitched_odometer(SYMBOLS, floored, v_0, ell)
 UNDER_ROOT = log(log(2 * floored / v_0)) + Rational("0.72") * (log(Rational("5.2")) + ell)
-X = boundaries.epoch_level(SYMBOLS, epoch, ell)
-SLOPE = boundaries.tangent_slope(SYMBOLS, middle, X)
+X = epoch_level(epoch, ell)
+SLOPE = tangent_slope(middle, X)
 OVERRUN = overrun(Lambda(w, READS), t, P, Q)
 
 
@@ -111,8 +110,8 @@ WRRW_STITCHED = Statement(
         W: Lambda(w, Max(V_t, v_0)),
         a: Lambda(w, make("max", 0, make("floor", make("log", W(w) / v_0) / log(2)))),
         touch: Lambda(j, MIDDLE * v_0 * make("exp", j * log(2))),
-        level: Lambda(j, boundaries.epoch_level(SYMBOLS, j + 1, ell)),
-        slope: Lambda(j, boundaries.tangent_slope(SYMBOLS, formula(touch(j)), formula(level(j)))),
+        level: Lambda(j, epoch_level(j + 1, ell)),
+        slope: Lambda(j, tangent_slope(formula(touch(j)), formula(level(j)))),
     },
     claim=OVERRUN <= delta,
     steps=[
@@ -204,7 +203,7 @@ WRRW_STITCHED = Statement(
         ),
         Inequality(
             "tangent",
-            boundaries.line(floored, SLOPE, X) <= sqrt(STRETCH * X * floored),
+            line(floored, SLOPE, X) <= sqrt(STRETCH * X * floored),
             by=["epochs", "level", "stretch"],
             text="So the line lies under √(33xW/16), against √(2xW) where it touches.",
         ),
@@ -228,14 +227,14 @@ WRRW_STITCHED = Statement(
         ),
         Inequality(
             "rising",
-            boundaries.line(V_t, SLOPE, X) <= boundaries.line(floored, SLOPE, X),
+            line(V_t, SLOPE, X) <= line(floored, SLOPE, X),
             by=["epochs", "level"],
             text="The line rises, so the first epoch also covers V < v₀.",
         ),
         Use("drift", DRIFT, text="The centre of the loss is at most V/2."),
         Inequality(
             "room",
-            C_t + boundaries.line(V_t, SLOPE, X) <= READS,
+            C_t + line(V_t, SLOPE, X) <= READS,
             by=["epochs", "level", "tangent", "root", "rising", "drift"],
             text="The reading covers both.",
         ),
