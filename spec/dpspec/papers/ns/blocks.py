@@ -1,4 +1,4 @@
-"""Models of the printed lower bound, whose algorithm leaks blocks of rows.
+"""The quantities and models of the printed lower bound, whose algorithm leaks blocks of rows.
 
 Rows drawn from [0, 1] are distinct and have no mass, so a predicate that is 1 on j of them has
 h(S) − h(D) = j/n.
@@ -9,13 +9,15 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
-from dpspec import Draw, integers
+from dpspec import Draw, integers, probability
 from dpspec.papers.ns.notation import alpha, delta, m, n
-from dpspec.papers.quantities import reaches
 from dpspec.privacy.finite import independent, law, mean
 from dpspec.terms.symbols import Values
 
 blocks = integers("b")
+delta_of = probability("δ_A(#1)", r"\delta_{A}(#1)")
+"""ε → the least δ for which A is (ε, δ)-DP. So `delta_of(eps) <= delta` says that it is."""
+reaches = probability("Pr[h(S) − h(D) ≥ #1]", r"\Pr[h(S) - h(D) \ge #1]")
 
 
 def block_leakers(draw: Draw) -> Values:

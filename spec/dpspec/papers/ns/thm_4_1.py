@@ -42,7 +42,7 @@ from dpspec.calculus import (
 from dpspec.lemmas.choices import COIN, IN_UNIFORM, ONE_POINT, UNIFORM
 from dpspec.lemmas.privacy import WEAKER
 from dpspec.lemmas.sums import BELOW, ONE_TERM
-from dpspec.papers.ns.blocks import block_leakers, blocks
+from dpspec.papers.ns.blocks import block_leakers, blocks, delta_of, reaches
 from dpspec.papers.ns.notation import (
     MEANINGS,
     alpha,
@@ -57,7 +57,6 @@ from dpspec.papers.ns.notation import (
     one_run,
     truth,
 )
-from dpspec.papers.quantities import delta_of, reaches
 from dpspec.terms.bridge import formula
 from dpspec.terms.term import Term
 
