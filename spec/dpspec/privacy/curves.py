@@ -1,7 +1,7 @@
 """Privacy curves: the true ε of a sequence of spends at a given δ, as a certified bracket.
 
 One run of any mechanism has a closed form for δ(ε). So do Gaussians without subsampling, which
-compose to one. Repeats of one randomized response are a binomial sum. All else goes on a grid.
+compose to one. All else goes on a grid.
 """
 
 from __future__ import annotations

@@ -86,7 +86,7 @@ LEMMA_2_1 = Statement(
             "worst-event",
             PRIVATE,
             by=[Fix(S, j, z, T), At("chain")],
-            text="Take the neighbours and the event that attain δ_A.",
+            text="That holds for all neighbours and all events.",
         ),
     ],
 )

@@ -145,7 +145,7 @@ ZCDP_FILTER = Statement(
             ],
             text=(
                 "exp((α − 1)(L − αΣρᵢ)) is a supermartingale, so its mean at the end is at most 1. "
-                "No history spends more than the largest Σρᵢ."
+                "No history spends more than ρ."
             ),
         ),
         Inequality(
