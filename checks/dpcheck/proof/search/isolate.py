@@ -55,7 +55,7 @@ def isolation(known: Context, fact: Fact, name: str) -> list[Aside] | None:
     lemmas: list[Aside] = []
     try:
         while not as_bound(fact.term, name):
-            lemma = _peeled(known, fact, name) or _cleared(known, fact, name)
+            lemma = _peeled(known, fact, name) or _cleared(known, fact)
             if lemma is None or len(lemmas) > 8 or name not in lemma[0].term.names:
                 return None
             lemmas.append(lemma)
@@ -88,7 +88,7 @@ def isolate(chain: Derivation, name: str, solve: Solver, alone: bool = False) ->
     return complete
 
 
-def _cleared(known: Context, fact: Fact, name: str) -> Aside | None:
+def _cleared(known: Context, fact: Fact) -> Aside | None:
     """Without the factors whose sign is known."""
     scale, factors = factored(fact.term)
     signs = [known.enclose(factor) for factor, _ in factors]

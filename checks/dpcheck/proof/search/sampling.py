@@ -16,8 +16,6 @@ from dpcheck.proof.kernel.work import spend
 from dpcheck.proof.search.shapes import linear_in
 from dpspec.balls import normal_cdf
 
-NAN = arb("nan")
-
 
 class BallPoint:
     """A point, and the values of terms there, as balls. An undefined value is NaN."""
@@ -109,7 +107,7 @@ class DomainSampler:
     """Turns one dial per variable into a point. A dial is about the logarithm of the distance
     from a bound, and an infinite one is the bound itself."""
 
-    def __init__(self, known: Context, names: Iterable[str] = ()) -> None:
+    def __init__(self, known: Context, names: Iterable[str]) -> None:
         left = sorted(frozenset(names).union(*(fact.term.names for fact in known.facts)))
         facts = list(known.facts)
         self.axes: list[Coordinate] = []

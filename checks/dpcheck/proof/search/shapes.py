@@ -9,7 +9,7 @@ from flint import fmpq
 
 from dpcheck.proof.kernel.context import exponent_of
 from dpcheck.proof.kernel.expr import Expr, apply, num, var
-from dpcheck.proof.kernel.terms import Atom, Exponent, Monomial, Polynomial, single
+from dpcheck.proof.kernel.terms import Atom, Exponent, Monomial, Polynomial
 
 
 def grouped(term: Polynomial, chosen: Callable[[Atom], bool]) -> dict[Monomial, Polynomial]:
@@ -107,7 +107,3 @@ def _power(atom: Atom, exponent: Exponent, values: Mapping[str, Expr]) -> Expr:
     if exponent == Fraction(1, 2):
         return apply("sqrt", base)
     return base if exponent == 1 else apply("pow", base, num(exponent))
-
-
-def inverse(monomial: Monomial) -> Polynomial:
-    return single(tuple((atom, -exponent) for atom, exponent in monomial))

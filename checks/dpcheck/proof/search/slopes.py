@@ -110,7 +110,7 @@ def _to_zero(
 def concave(tools: Tools, start: Derivation, name: str) -> Iterator[ProofMove]:
     known, goal = start.sequent
     bend = derivative(derivative(goal.term, name), name)
-    if start.done or (bend.parts and tools.guide.sign(known, bend) >= 0):
+    if bend.parts and tools.guide.sign(known, bend) >= 0:
         return
     chain = start.copy()
     isolate(chain, name, tools.quick)

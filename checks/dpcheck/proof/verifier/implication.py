@@ -109,7 +109,6 @@ def _with_proof(check: Check, proof: ProofResult) -> Check:
         verdict=proof.verdict,
         reason=proof.reason,
         witness=witness,
-        boundary=proof.boundary,
         evidence=proof.evidence,
     )
 

@@ -86,7 +86,7 @@ def _labels(by: Reasons) -> list[str]:
     return [each for each in by if isinstance(each, str)]
 
 
-def _follows(spot: Spot, goal: Rel, by: Reasons, boundary: Expr | None = None) -> Check:
+def _follows(spot: Spot, goal: Rel, by: Reasons, boundary: Expr | None) -> Check:
     """By algebra if it is a relation between numbers, with the calculus as a second try."""
     if proposition(goal) is not None:
         return _in_calculus(spot, goal, by)

@@ -42,7 +42,7 @@ class Survey:
 
 
 @precision(BITS)
-def survey(statement: Judgement, examples: int = EXAMPLES, seed: int = 0) -> Survey:
+def survey(statement: Judgement, examples: int = EXAMPLES) -> Survey:
     """A counterexample is made as small as Hypothesis can."""
     found, steps_left = Survey(), examples * _STEPS_ON_AVERAGE
     hypotheses = sorted(
@@ -77,7 +77,7 @@ def survey(statement: Judgement, examples: int = EXAMPLES, seed: int = 0) -> Sur
         return model
 
     with suppress(_Hopeless):
-        false_in = find_example(of_draws(attempt), bool, examples=examples, seed=seed)
+        false_in = find_example(of_draws(attempt), bool, examples=examples)
         found.false_in = next(iter(false_in), None)
     return found
 
