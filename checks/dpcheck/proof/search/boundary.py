@@ -22,8 +22,7 @@ from dpcheck.proof.search.boxes import middle
 from dpcheck.proof.search.proofs import INAPPLICABLE, within
 from dpcheck.proof.search.proposing import propose, sample_bits
 from dpcheck.proof.search.rationals import simplest_between
-from dpcheck.proof.search.shapes import as_fraction
-from dpspec.balls import dyadic, precision
+from dpspec.balls import dyadic, precision, to_fraction
 
 _WIDTHS = [fmpq(1, 10**digits) for digits in (13, 9, 6, 3, 1)]
 """The bracket's relative width. A wider one is tried if a narrower cannot be proved."""
@@ -144,7 +143,7 @@ class _Edge:
         return self.side * (dyadic(value.mid()) if isinstance(value, arb) else value)
 
     def _value(self, position: fmpq) -> Expr:
-        return num(as_fraction(position * self.side))
+        return num(to_fraction(position * self.side))
 
     def _up_to(self, limit: fmpq) -> Claim:
         return restricted(

@@ -10,6 +10,7 @@ from flint import fmpq
 from dpcheck.proof.kernel.context import exponent_of
 from dpcheck.proof.kernel.expr import Expr, apply, num, var
 from dpcheck.proof.kernel.terms import Atom, Exponent, Monomial, Polynomial
+from dpspec.balls import to_fraction
 
 
 def grouped(term: Polynomial, chosen: Callable[[Atom], bool]) -> dict[Monomial, Polynomial]:
@@ -63,15 +64,11 @@ def difficulty(term: Polynomial) -> int:
     return 10 * sum(weights.values()) + 20 * len(term.names) + len(term.parts)
 
 
-def as_fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
-
-
 def as_expr(term: Polynomial, values: Mapping[str, Expr] | None = None) -> Expr:
     """With `values` in place of the variables that it gives."""
     result = None
     for monomial, weight in sorted(term.parts.items(), key=lambda part: (part[1] < 0, not part[0])):
-        part = _monomial(monomial, abs(as_fraction(weight)), values or {})
+        part = _monomial(monomial, abs(to_fraction(weight)), values or {})
         if result is None:
             result = part if weight > 0 else apply("neg", part)
         elif weight > 0:

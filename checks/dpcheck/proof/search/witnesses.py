@@ -14,7 +14,8 @@ from dpcheck.proof.kernel.translate import Translation
 from dpcheck.proof.search.proofs import INAPPLICABLE
 from dpcheck.proof.search.rationals import convergents, decade, length, midpoint, rounded
 from dpcheck.proof.search.sampling import BallPoint, DomainSampler, LinearBound
-from dpcheck.proof.search.shapes import as_expr, as_fraction
+from dpcheck.proof.search.shapes import as_expr
+from dpspec.balls import to_fraction
 
 RationalPoint = dict[str, fmpq]
 _DIGITS = (2, 6, 15, 40, 120, 400, 1500)
@@ -60,7 +61,7 @@ class Rationalizer:
                     )
                     point[name] = _tidied(apply("div", rest, slope))
                 else:
-                    point[name] = num(as_fraction(values[name]))
+                    point[name] = num(to_fraction(values[name]))
             return (point,) if self._wanted(point) else None
         return None
 
@@ -84,9 +85,9 @@ class Rationalizer:
 def _tidied(formula: Expr) -> Expr:
     with suppress(*INAPPLICABLE):
         if not isinstance(value := evaluate(formula, {}), arb):
-            return num(as_fraction(value))
+            return num(to_fraction(value))
     term = Translation(Context()).term(formula)
-    return as_expr(term) if term.number is None else num(as_fraction(term.number))
+    return as_expr(term) if term.number is None else num(to_fraction(term.number))
 
 
 def _roundings(values: RationalPoint) -> Iterator[RationalPoint]:

@@ -24,7 +24,7 @@ from dpcheck.proof.search.indexed.formulas import gap, made, minus, over, plus, 
 from dpcheck.proof.search.indexed.routine import EASY
 from dpcheck.proof.search.proofs import INAPPLICABLE
 from dpcheck.proof.search.rationals import decade
-from dpcheck.proof.search.shapes import as_fraction
+from dpspec.balls import to_fraction
 
 _MOST_BOUNDS = 6
 _NEED_SIGNS = ("mul", "div", "pow", "sqrt", "log")
@@ -155,7 +155,7 @@ def _bounds(known: Context, part: Expr) -> Iterator[Bound]:
 def _above(values: Interval, *, strictly: bool = False) -> Expr:
     """A number of three digits."""
     unit = Fraction(10) ** (decade(values.hi) - 2)
-    return num((-(-as_fraction(values.hi) // unit) + strictly) * unit)
+    return num((-(-to_fraction(values.hi) // unit) + strictly) * unit)
 
 
 def _range(known: Context, expr: Expr) -> Interval:

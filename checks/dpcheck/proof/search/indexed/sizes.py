@@ -21,7 +21,7 @@ from dpcheck.proof.kernel.work import Rejected, Undefined, spend
 from dpcheck.proof.search.indexed.formulas import plain
 from dpcheck.proof.search.proofs import INAPPLICABLE
 from dpcheck.proof.search.sampling import DomainSampler
-from dpcheck.proof.search.shapes import as_fraction
+from dpspec.balls import to_fraction
 
 CaseValues = Mapping[str, PointValue]
 
@@ -59,7 +59,7 @@ def cases(claim: Claim) -> Iterator[tuple[Point, Claim]]:
 
 def _ladder(claim: Claim, name: str) -> list[Fraction]:
     values = plain(claim).enclose(variable(name))
-    low, high = (as_fraction(end) if finite(end) else None for end in values[:2])
+    low, high = (to_fraction(end) if finite(end) else None for end in values[:2])
     edges = [end for end in (low, high) if end is not None]
     options = [*_FRACTIONS, *edges, *(end * k + 1 for end in edges for k in (1, 2))]
     if name in claim.integers:
