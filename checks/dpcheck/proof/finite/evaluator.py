@@ -10,7 +10,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from dpcheck.proof.finite.values import REACH, Beyond, Outcomes, Universe, Value, counting, known
-from dpcheck.proof.kernel.points import Undecided, operated, sign
+from dpcheck.proof.kernel.points import GAP_SIGNS, Undecided, operated, sign
 from dpcheck.proof.kernel.work import Undefined, spend
 from dpspec.balls import to_fmpq
 from dpspec.terms.definitions import meaning
@@ -20,7 +20,6 @@ from dpspec.terms.types import NUMBERS, Bool, Type, join
 
 _Bound = tuple[Value, ...]
 """The values of the bound variables, the innermost first."""
-_SIGNS = {"<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1], "==": [0], "!=": [-1, 1]}
 
 
 class Interpretation:
@@ -108,12 +107,12 @@ class Interpretation:
 
     def _related(self, op: str, of: Type, a: Value, b: Value) -> bool:
         if a is b:
-            return 0 in _SIGNS[op]
+            return 0 in GAP_SIGNS[op]
         if of in NUMBERS:
             for far, near, side in ((a, b, 1), (b, a, -1)):
                 if isinstance(far, Beyond) and known(near) < REACH:
-                    return side in _SIGNS[op]
-            return sign(known(a) - known(b)) in _SIGNS[op]
+                    return side in GAP_SIGNS[op]
+            return sign(known(a) - known(b)) in GAP_SIGNS[op]
         return (self.universe.key(a, of) == self.universe.key(b, of)) == (op == "==")
 
     def _built(self, op: str, args: list[Value]) -> Value:

@@ -11,7 +11,7 @@ from dpcheck.core.schemas import Schema, parse
 from dpcheck.core.verdict import Verdict
 from dpcheck.proof.display import Display, type_text
 from dpcheck.proof.finite.evaluator import Interpretation
-from dpcheck.proof.finite.values import REACH, Table, Universe, Value
+from dpcheck.proof.finite.values import FAR, REACH, Table, Universe, Value
 from dpcheck.proof.kernel.notation import read_number
 from dpcheck.proof.kernel.probability.certificate import Stated, Tables
 from dpcheck.proof.kernel.work import Rejected, spend
@@ -108,7 +108,7 @@ def _key(data: Any) -> Hashable:
     spend(1)
     if isinstance(data, list | tuple):
         return tuple(map(_key, data))
-    if type(data) is int or data == "far":
+    if type(data) is int or data == FAR:
         return data  # type: ignore[no-any-return]
     return str(to_fmpq(read_number(data)))
 

@@ -26,7 +26,7 @@ PointValue = fmpq | arb
 """An exact number, or a ball."""
 
 _PRECISIONS = (100, 600, 4000, 16_000)
-_SIGNS = {"<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1], "==": [0], "!=": [-1, 1]}
+GAP_SIGNS = {"<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1], "==": [0], "!=": [-1, 1]}
 
 
 class Undecided(Rejected):
@@ -128,10 +128,10 @@ def holds(relation: Relation, point: Point) -> bool:
     for bits in _PRECISIONS:
         with precision(bits), suppress(Undecided):
             gap = evaluate(relation.left, point) - evaluate(relation.right, point)
-            return sign(gap) in _SIGNS[relation.op]
+            return sign(gap) in GAP_SIGNS[relation.op]
         if bits == _PRECISIONS[0]:
             with suppress(Undecided, TooLarge):
-                return _exact_sign(relation, point) in _SIGNS[relation.op]
+                return _exact_sign(relation, point) in GAP_SIGNS[relation.op]
     raise Undecided("the two sides could not be told apart")
 
 

@@ -10,7 +10,7 @@ from flint import fmpq
 from dpcheck.proof.kernel.calculus import derivative
 from dpcheck.proof.kernel.context import Context
 from dpcheck.proof.kernel.interval import Interval, finite
-from dpcheck.proof.kernel.rules import Sequent
+from dpcheck.proof.kernel.rules import Sequent, opposite
 from dpcheck.proof.kernel.terms import Atom, Fact, Polynomial, constant, is_zero, of, variable
 from dpcheck.proof.search.algebra import forms, open_factors
 from dpcheck.proof.search.boxes import middle
@@ -26,9 +26,7 @@ _SLIGHT = fmpq(1, 10_000)
 
 def undecided(known: Context, fact: Fact) -> bool:
     """Whether a split on `fact` would leave two cases."""
-    return not known.holds(fact) and not known.holds(
-        Fact(-fact.term, ">" if fact.op == ">=" else ">=")
-    )
+    return not known.holds(fact) and not known.holds(opposite(fact))
 
 
 def kinks(sequent: Sequent) -> Iterator[Fact]:

@@ -12,7 +12,7 @@ from dpcheck.proof.kernel.translate import Translation
 from dpcheck.proof.kernel.work import spend
 
 ONE = num(1)
-_POLYNOMIAL = ("num", "var", "add", "sub", "mul", "neg")
+POLYNOMIAL = ("num", "var", "add", "sub", "mul", "neg")
 
 
 def fresh(stem: str, taken: Container[str]) -> str:
@@ -80,7 +80,7 @@ def key(expr: Expr, depth: int = 0) -> str:
     It overlooks the names of bound variables, and how a polynomial in the variables is written.
     """
     spend(1)
-    if all(part.op in _POLYNOMIAL for part in expr.walk()):
+    if all(part.op in POLYNOMIAL for part in expr.walk()):
         return f"<{Translation(Context()).term(expr)}>"
     if expr.op in BINDERS:
         parts = (*expr.args[:2], term_at(expr, var(f"#{depth}")))

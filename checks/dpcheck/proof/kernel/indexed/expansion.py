@@ -29,7 +29,7 @@ from dpspec.balls import BITS, dyadic, precision, to_fraction
 
 MAX_TERMS = 3000
 
-_JOINS = {"sum": "add", "prod": "mul", "least": "min", "greatest": "max"}
+JOINS = {"sum": "add", "prod": "mul", "least": "min", "greatest": "max"}
 
 
 def member(family: str, index: int) -> str:
@@ -83,7 +83,7 @@ def _written(values: Point, bound: Mapping[str, Expr], expr: Expr) -> Expr:
         return _folded(apply(expr.op, *args)) if args else expr
     terms = [_written(values, {**bound, expr.name: i}, expr.args[2]) for i in _indices(*args)]
     if len(terms) > 1:
-        return _folded(apply(_JOINS[expr.op], *terms))
+        return _folded(apply(JOINS[expr.op], *terms))
     if not terms and expr.op in ("least", "greatest"):
         raise Undefined(f"the {expr.op} of no numbers")
     return terms[0] if terms else num(int(expr.op == "prod"))

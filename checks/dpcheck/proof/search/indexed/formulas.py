@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from dpcheck.proof.kernel.context import Context
 from dpcheck.proof.kernel.expr import INDEXED, Claim, Expr, Relation, apply, num
-from dpcheck.proof.kernel.indexed.binding import Abstraction, as_binder, key, outermost
+from dpcheck.proof.kernel.indexed.binding import POLYNOMIAL, Abstraction, as_binder, key, outermost
 from dpcheck.proof.kernel.terms import Polynomial
 from dpcheck.proof.kernel.translate import Translation, domain
 from dpcheck.proof.search.shapes import as_expr
@@ -41,7 +41,7 @@ def over(a: Operand, b: Operand) -> Expr:
 
 def tidy(expr: Expr) -> Expr:
     """A polynomial in its normal form, so that k - 1 + 1 is k. Anything else stays."""
-    if all(part.op in ("num", "var", "add", "sub", "mul", "neg") for part in expr.walk()):
+    if all(part.op in POLYNOMIAL for part in expr.walk()):
         return as_expr(Translation(Context()).term(expr))
     return expr
 

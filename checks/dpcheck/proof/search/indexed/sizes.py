@@ -12,7 +12,7 @@ from flint import arb, fmpq
 
 from dpcheck.proof.kernel.expr import BINDERS, EXTREMES, INDEXED, Claim, Expr, num, var
 from dpcheck.proof.kernel.indexed.binding import as_binder
-from dpcheck.proof.kernel.indexed.expansion import member, written_out
+from dpcheck.proof.kernel.indexed.expansion import JOINS, member, written_out
 from dpcheck.proof.kernel.interval import finite
 from dpcheck.proof.kernel.points import Point, PointValue, evaluate, holds, operated
 from dpcheck.proof.kernel.terms import variable
@@ -31,7 +31,6 @@ _FRACTIONS = tuple(map(Fraction, ("1/2", "1/4", "1", "2", "1/10", "3/4", "5/2", 
 _MOST_TRIED = 3000
 _MOST_SAMPLED = 60
 """Terms in one sum. Beyond it a sample says nothing."""
-_JOINS = {"sum": "add", "prod": "mul", "least": "min", "greatest": "max"}
 
 
 def cases(claim: Claim) -> Iterator[tuple[Point, Claim]]:
@@ -117,7 +116,7 @@ def _value(expr: Expr, sample: CaseValues) -> PointValue:
     if high - low > 2 * _MOST_SAMPLED:
         raise Rejected("it is too long")
     terms = [_value(expr.args[2], {**sample, expr.name: fmpq(i)}) for i in range(low, high + 1)]
-    return operated(_JOINS[expr.op], terms) if terms else fmpq(expr.op == "prod")
+    return operated(JOINS[expr.op], terms) if terms else fmpq(expr.op == "prod")
 
 
 def _whole(expr: Expr, sample: CaseValues) -> int:
