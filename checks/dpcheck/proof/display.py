@@ -12,12 +12,7 @@ from dpcheck.proof.kernel.probability.normal import fresh
 from dpcheck.proof.styles import Latex, Unicode, symbol_text, tex_literal, tex_symbol
 from dpspec.terms.definitions import DEFINITIONS
 from dpspec.terms.operations import RELATIONS
-from dpspec.terms.parts import (
-    defined_as,
-    every_part,
-    is_quantity,
-    spine,
-)
+from dpspec.terms.parts import defined_as, every_part, is_quantity, spine
 from dpspec.terms.term import ARITHMETIC, Term, applied, variable
 from dpspec.terms.types import ARITIES, Type
 

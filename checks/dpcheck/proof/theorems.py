@@ -17,11 +17,7 @@ from dpcheck.proof.kernel.probability.normal import conjuncts, normal
 from dpcheck.proof.kernel.probability.rules import Judgement
 from dpcheck.proof.kernel.work import OutOfSteps, budget
 from dpspec.terms.notation import ForAll
-from dpspec.terms.parts import (
-    free_variables,
-    is_quantity,
-    types_in,
-)
+from dpspec.terms.parts import free_variables, is_quantity, types_in
 from dpspec.terms.term import Term
 
 FORMAT = "dpcheck.statement"

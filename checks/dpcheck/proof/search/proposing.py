@@ -8,9 +8,7 @@ from itertools import chain
 
 from dpcheck.proof.judge import Proposal
 from dpcheck.proof.kernel.expr import Claim, bits
-from dpcheck.proof.kernel.points import (
-    is_true_constant,
-)
+from dpcheck.proof.kernel.points import is_true_constant
 from dpcheck.proof.kernel.rules import Sequent
 from dpcheck.proof.kernel.translate import obligations
 from dpcheck.proof.kernel.work import OutOfSteps, budget
