@@ -28,7 +28,7 @@ _REFUSALS = (ValueError, ArithmeticError, OutOfSteps, RecursionError)
 
 @dataclass(frozen=True)
 class Proposal:
-    """All that a search may say. It names neither a claim nor a verdict."""
+    """All that a search may say. It names no claim, and only `tested` is taken on its word."""
 
     found: Json | None = None
     """A `witness`, or an `inhabitant` and a `proof`."""

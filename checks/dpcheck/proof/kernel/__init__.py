@@ -8,4 +8,5 @@ It imports neither the search, the parser nor SymPy. docs/kernel.md gives each r
 - `calculus`, `rules`: derivatives and limits, and the rules of proof
 - `points`: whether a relation holds at one point
 - `certificate`, `replay`, `report`, `work`: evidence, results, and the count of steps
+- `indexed`, `probability`: the rules for sums and extremes, and for means, which stand on those
 """
