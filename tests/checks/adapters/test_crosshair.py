@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from types import SimpleNamespace
 
 import crosshair.core_and_libs  # imported once here, and not in every forked copy
 import psutil
@@ -15,6 +16,17 @@ import pytest
 from dpcheck.adapters.crosshair import search_symbolically
 from dpcheck.adapters.crosshair import solving as search
 from dpcheck.targets.supervise import supervise
+
+
+def searched(probe, function, paths=200, confirmed=False):
+    candidates = []
+
+    def confirm(candidate):
+        candidates.append(candidate)
+        return confirmed
+
+    words = search_symbolically(probe, function, paths=paths, seconds=10, confirm=confirm)
+    return SimpleNamespace(candidates=tuple(candidates), words=words)
 
 
 def large_output(function, draw):
@@ -35,7 +47,7 @@ def no_stray_process():
 
 def test_finds_a_magic_value_through_a_closure_that_does_not_pickle():
     lock = threading.Lock()
-    found = search_symbolically(large_output, lambda x: magic(x) if lock else 0)
+    found = searched(large_output, lambda x: magic(x) if lock else 0)
     assert found.candidates == ([73512],)
     assert type(found.candidates[0][0]) is int
     assert found.words == "CrossHair followed 2 paths (all that it saw)"
@@ -46,7 +58,7 @@ def test_reals_and_choices_stay_in_their_bounds():
         x, scale = draw.real(0, 1), draw.choice([0.5, 4.0])
         return (x, scale) if function(x * scale) else None
 
-    assert search_symbolically(probe, lambda y: y == 1.5).candidates == ((0.375, 4.0),)
+    assert searched(probe, lambda y: y == 1.5).candidates == ((0.375, 4.0),)
 
 
 def test_budget_is_in_paths_and_a_confirmed_candidate_ends_it():
@@ -55,8 +67,8 @@ def test_budget_is_in_paths_and_a_confirmed_candidate_ends_it():
             x -= 1
         return 2
 
-    assert search_symbolically(large_output, count_down, paths=5).paths == 5
-    assert search_symbolically(large_output, count_down, confirm=lambda _: True).paths == 1
+    assert "followed 5 paths" in searched(large_output, count_down, paths=5).words
+    assert "followed 1 path" in searched(large_output, count_down, confirmed=True).words
 
 
 def test_runs_inside_a_supervised_child(tmp_path):
@@ -67,7 +79,7 @@ def test_runs_inside_a_supervised_child(tmp_path):
             x = draw.integer()
             return x if function(x) else None
 
-        return search_symbolically(probe, guarded).candidates
+        return searched(probe, guarded).candidates
 
     assert supervise(work, f"{tmp_path}/code.py:f", str) == (4242,)
 
@@ -88,7 +100,7 @@ def test_an_endless_loop_gives_up_its_input_and_the_search_goes_on(monkeypatch):
         except Exception:
             return x
 
-    assert sorted(search_symbolically(probe, loops).candidates) == [77, 73512]
+    assert sorted(searched(probe, loops).candidates) == [77, 73512]
 
 
 @pytest.mark.parametrize(
@@ -105,16 +117,15 @@ def test_an_endless_loop_gives_up_its_input_and_the_search_goes_on(monkeypatch):
 def test_a_failure_is_told_and_not_raised(function, words, monkeypatch):
     if words == "did not end":
         monkeypatch.setattr(search, "PATH_SECONDS", 0.3)
-    found = search_symbolically(large_output, function)
-    assert (found.candidates, found.paths) == ((), 0)
+    found = searched(large_output, function)
+    assert "could follow no path" in found.words
     assert words in found.words
 
 
 def test_a_release_without_the_private_entry_point_is_told(monkeypatch):
     monkeypatch.delattr(crosshair.core, "explore_paths")
     monkeypatch.delitem(sys.modules, "dpcheck.adapters.crosshair.paths", raising=False)
-    found = search_symbolically(large_output, magic)
-    assert (found.candidates, found.paths) == ((), 0)
+    found = searched(large_output, magic)
     assert "could follow no path (it failed with ImportError" in found.words
 
 
@@ -125,7 +136,7 @@ def test_output_and_processes_of_the_target_do_not_escape(capfd, tmp_path):
         (tmp_path / "pid").write_text(str(subprocess.Popen(["sleep", "600"]).pid))
         return 0
 
-    assert search_symbolically(large_output, noisy).paths == 1
+    assert "followed 1 path" in searched(large_output, noisy).words
     assert capfd.readouterr() == ("", "")
     pid = int((tmp_path / "pid").read_text())
     for _ in range(600):
@@ -168,7 +179,7 @@ def test_a_daemon_of_the_target_does_not_outlive_the_search(tmp_path):
             subprocess.run("sleep 600 & echo $!", shell=True, stdout=file, start_new_session=True)
         return 0
 
-    assert search_symbolically(large_output, leaves_a_daemon).paths == 1
+    assert "followed 1 path" in searched(large_output, leaves_a_daemon).words
     with suppress(psutil.NoSuchProcess):
         daemon = psutil.Process(int((tmp_path / "pid").read_text()))
         psutil.wait_procs([daemon], timeout=2)
@@ -182,4 +193,4 @@ def test_a_path_that_eats_memory_is_stopped(monkeypatch):
         with crosshair.tracers.NoTracing():
             return [b"x" * 3 * 10**8, time.sleep(600)]
 
-    assert "too much memory" in search_symbolically(large_output, eats).words
+    assert "too much memory" in searched(large_output, eats).words

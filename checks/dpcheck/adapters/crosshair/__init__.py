@@ -6,6 +6,6 @@ nothing proves nothing.
 """
 
 from dpcheck.adapters.crosshair.probes import Probe, SymbolicDraw
-from dpcheck.adapters.crosshair.solving import SymbolicSearch, search_symbolically
+from dpcheck.adapters.crosshair.solving import search_symbolically
 
-__all__ = ["Probe", "SymbolicDraw", "SymbolicSearch", "search_symbolically"]
+__all__ = ["Probe", "SymbolicDraw", "search_symbolically"]

@@ -13,7 +13,6 @@ import time
 import warnings
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -34,36 +33,26 @@ PATIENCE = 6
 MOST_CANDIDATES = 40
 
 
-@dataclass(frozen=True)
-class SymbolicSearch:
-    candidates: tuple[Any, ...]
-    """What the probe returned, with ordinary numbers in place of the unknowns."""
-    paths: int
-    """How many paths were followed to their end."""
-    words: str
-    """What was tried, as a clause for a report."""
-
-
 def search_symbolically(
     probe: Probe,
     target: Target,
     *,
-    paths: int = 200,
-    seconds: float = 10.0,
-    confirm: Callable[[Any], bool] = lambda candidate: False,
+    paths: int,
+    seconds: float,
+    confirm: Callable[[Any], bool],
     due: Callable[[], bool] = lambda: False,
-) -> SymbolicSearch:
+) -> str:
     """Follow up to `paths` paths through `probe(function, draw)`, for `seconds` of processor time.
 
-    `confirm` runs in this process on each candidate as it arrives, and ends the search by
-    returning true. So does `due`, which is polled, for a caller with a deadline. A failure of
-    CrossHair is never raised: it is told in `words`.
+    `confirm` runs in this process on each candidate as it arrives, with ordinary numbers in place
+    of the unknowns, and ends the search by returning true. So does `due`, which is polled, for a
+    caller with a deadline. Return what was tried, as a clause for a report. A failure of CrossHair
+    is told there, and never raised.
     """
     if not hasattr(os, "fork"):
-        return SymbolicSearch((), 0, "CrossHair did not run (this system cannot fork a process)")
+        return "CrossHair did not run (this system cannot fork a process)"
     raw = target.function if isinstance(target, Guarded) else target
-    candidates: list[Any] = []
-    finished, ending = 0, ""
+    finished, candidates, ending = 0, 0, ""
     wall = START_SECONDS + PATIENCE * seconds
     program = partial(_explore, probe, raw, paths, wall)
     with closing(_progress(program, _Limits(seconds, wall, due))) as news:
@@ -74,14 +63,10 @@ def search_symbolically(
             if kind == "path":
                 finished += 1
                 if content is not None:
-                    candidates.append(content)
-                    if confirm(content) or len(candidates) >= MOST_CANDIDATES:
+                    candidates += 1
+                    if confirm(content) or candidates >= MOST_CANDIDATES:
                         break
-    return SymbolicSearch(tuple(candidates), finished, _words(finished, ending))
-
-
-def _words(paths: int, ending: str) -> str:
-    done = f"followed {counted(paths, 'path')}" if paths else "could follow no path"
+    done = f"followed {counted(finished, 'path')}" if finished else "could follow no path"
     return f"CrossHair {done} ({ending})" if ending else f"CrossHair {done}"
 
 

@@ -61,10 +61,9 @@ def solve(
             return False
         return operators.relation.are_neighbours(a, b) and settles((a, b))
 
-    found = search_symbolically(
+    return search_symbolically(
         probe, function, paths=paths, seconds=seconds, confirm=confirm, due=due
     )
-    return found.words
 
 
 def _call(function: Callable[..., Any], argument: Callable[[], list[Any]]) -> Any:

@@ -124,8 +124,8 @@ def special_values(check: FilterCheck) -> None:
         return check.refuted
 
     seconds = min(4.0, (request.options.seconds or math.inf) / 4)
-    found = search_symbolically(
+    tried = search_symbolically(
         probe, check.caller.code, paths=paths, seconds=seconds, confirm=confirm
     )
     if not check.refuted:
-        check.notes.append(found.words)
+        check.notes.append(tried)
