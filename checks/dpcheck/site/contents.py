@@ -80,7 +80,6 @@ class Chapter:
     entries: Sequence[Entry]
     guide: Note | None
     address: str
-    ours: bool
 
 
 @dataclass(frozen=True)
@@ -168,7 +167,7 @@ def gather(chosen: Iterable[Statement], files: Sequence[Path]) -> Contents:
         guide = notes.get(name)
         if notes is theirs and guide and guide.title:
             title = guide.title
-        return Chapter(name, title, entries, guide, addresses.new(name), notes is ours)
+        return Chapter(name, title, entries, guide, addresses.new(name))
 
     shipped = set(papers.statements().values())
     parts = []

@@ -11,6 +11,7 @@ from sympy import Rel
 
 from dpcheck.core.verdict import Verdict
 from dpcheck.core.verdict import tally as tally_of
+from dpcheck.core.words import cut
 from dpcheck.proof.kernel.expr import Expr
 from dpcheck.proof.kernel.printer import Printer
 from dpcheck.proof.search.outline import outline as outline_of
@@ -83,13 +84,9 @@ def outline(check: Check) -> Iterator[tuple[int, str]]:
 
 def witness(values: Mapping[str, str]) -> list[tuple[str, str]]:
     return [
-        (symbol_text(name) if name.isidentifier() else name, _clipped(text))
+        (symbol_text(name) if name.isidentifier() else name, cut(text, 400))
         for name, text in values.items()
     ]
-
-
-def _clipped(text: str) -> str:
-    return text if len(text) <= 400 else f"{text[:400]}…"
 
 
 def in_numbers(relation: Rel) -> str:
