@@ -63,7 +63,6 @@ def worst_case(
     """Certified bounds on the worst Pr[|h(S) − h(D)| ≥ α], or with one side h(S) − h(D) ≥ α."""
     setting = Setting.read(epsilon, delta, alpha)
     size = whole("n", n, at_least=1, at_most=MAX_SAMPLES)
-    sides = whole("sides", sides, at_least=1, at_most=2)
     if setting.alpha == 1:  # only a predicate of mass 0 or 1 can fail, and only through δ
         return Bracket(float_down(setting.delta), float_up(setting.delta))
     with precision(PRECISION):

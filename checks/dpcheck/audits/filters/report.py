@@ -37,7 +37,7 @@ def undecided(reason: str) -> FilterResult:
     return FilterResult(verdict=Verdict.UNKNOWN, reason=reason)
 
 
-def faulty(fault: RuleFault, calls: int = 0) -> FilterResult:
+def faulty(fault: RuleFault, calls: int) -> FilterResult:
     return replace(undecided(str(fault)), charges=fault.charges or None, calls=calls)
 
 

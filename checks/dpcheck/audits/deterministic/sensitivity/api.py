@@ -102,4 +102,4 @@ class SensitivityCheck:
     def work(self, statistic: Guarded, stop: Stop) -> SensitivityResult:
         judge = MoveJudge(statistic, self.claim, self.norm)
         record = search_pairs(judge, statistic, self.neighbours, self.options, stop, only=self.only)
-        return conclude(record, judge, self.neighbours, self.options.strict, stop.reason)
+        return conclude(record, judge, self.options.strict, stop.reason)

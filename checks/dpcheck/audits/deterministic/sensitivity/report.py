@@ -30,14 +30,10 @@ def undecided(reason: str, claim: Fraction, norm: str) -> SensitivityResult:
 
 
 def conclude(
-    record: PairRecord[Movement],
-    judge: MoveJudge,
-    neighbours: Neighbours,
-    strict: bool,
-    stopped: str,
+    record: PairRecord[Movement], judge: MoveJudge, strict: bool, stopped: str
 ) -> SensitivityResult:
     name, witness, worst = judge.statistic.name, record.witness, record.worst
-    doubt = stopped or record.doubt
+    neighbours, doubt = record.neighbours, stopped or record.doubt
     base = replace(undecided(doubt, judge.claim, judge.norm), calls=judge.calls)
     claims = f"{name} claims {_in_norm(exact_text(judge.claim), judge.norm)} ({neighbours.words})"
     if witness is not None and (strict or witness.level > Severity.ROUNDING):
@@ -52,7 +48,7 @@ def conclude(
             result,
             verdict=Verdict.REFUTED,
             reason=f"{claims}, but {moves}",
-            trusts=record.neighbours.trusts,
+            trusts=neighbours.trusts,
             largest=largest,
         )
     if doubt:

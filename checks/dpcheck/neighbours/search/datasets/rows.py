@@ -68,7 +68,7 @@ class RowSpace:
     def draw(self, rng: np.random.Generator) -> Row:
         return tuple(column.draw(rng) for column in self.columns)
 
-    def between(self, u: Row, v: Row, share: float = 0.5) -> Row:
+    def between(self, u: Row, v: Row, share: float) -> Row:
         return tuple(c.between(x, y, share) for c, x, y in zip(self.columns, u, v, strict=True))
 
     def complexity(self, row: Row) -> tuple[tuple[float, ...], ...]:
