@@ -2,7 +2,7 @@
 
 In `judge`, `histories` puts every history over a menu to the code, `game` and `induction` find the
 analyst's best play, `witness` confirms it in Arb, and `check` says what is refuted or proved.
-For a budget in ρ or μ, `totals` takes the place of those three.
+For a budget in ρ or μ, `totals` takes the place of `game`, `induction` and `witness`.
 `search` picks what the caller left out.
 """
 
