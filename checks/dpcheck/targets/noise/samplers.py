@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 import pickle
 import random
@@ -30,7 +31,8 @@ _MOST_OPTIONS = 64
 def _scaled(kind: str) -> Sampling:
     def sample(tape: Tape, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
         width = np.asarray(scale, float)
-        proper = np.isfinite(width).all() and (width >= 0).all()
+        ends = (width.min(initial=0), width.max(initial=0)) if width.ndim else [float(width)]
+        proper = all(0 <= end < math.inf for end in ends)
         return tape.draw(kind, loc, width, size) if proper else NotImplemented
 
     return sample

@@ -57,12 +57,16 @@ class Draws:
 
     def __init__(self, rng: np.random.Generator, chosen: Mapping[int, float] | None = None) -> None:
         self.rng, self._chosen, self._uniform = rng, chosen or {}, np.empty(0)
+        self._read: dict[str, Floats] = {}
 
     def of(self, kind: str, indices: range) -> Floats:
         if (missing := indices.stop - len(self._uniform)) > 0:
             more = self.rng.random(max(missing, len(self._uniform), 16))
-            self._uniform = np.append(self._uniform, np.maximum(more, 2.0**-54))
-        values = np.array(KINDS[kind].quantile(self._uniform[indices.start : indices.stop]))
+            self._uniform = np.concatenate([self._uniform, np.maximum(more, 2.0**-54)])
+            self._read.clear()
+        if kind not in self._read:
+            self._read[kind] = KINDS[kind].quantile(self._uniform)
+        values = self._read[kind][indices.start : indices.stop].copy()
         for index in self._chosen.keys() & indices if self._chosen else ():
             values[index - indices.start] = self._chosen[index]
         return values
@@ -99,13 +103,15 @@ class Tape:
 
     def draw(self, kind: str, loc: Any, scale: Any, size: Any = None) -> Any:
         """loc + scale·noise, with NumPy's rules for shapes."""
-        shape = np.broadcast_shapes(np.shape(loc), np.shape(scale)) if size is None else size
-        shape = np.broadcast_shapes(shape)
+        loc, scale = np.asarray(loc), np.asarray(scale, float)
+        shape = np.broadcast(loc, scale).shape if size is None else np.empty(size, []).shape
+        loc, scale = (np.broadcast_to(x, shape) if x.ndim else x for x in (loc, scale))
         indices = range(self.count, self.count + math.prod(shape))
-        scale = np.broadcast_to(np.asarray(scale, float), shape)
         self.count = indices.stop
         if indices:
-            self.log.append(Drawn(_place(), kind, float(scale.min()), indices))
+            self.log.append(
+                Drawn(_place(), kind, float(scale.min() if scale.ndim else scale), indices)
+            )
         noise: Any = self.draws.of(kind, indices)
         if (run := self.branching) and self.count > MOST_FOLLOWED:
             run.lose(f"it makes over {MOST_FOLLOWED:,} draws")
@@ -113,9 +119,9 @@ class Tape:
             each = (run.draw(i, kind, z) for i, z in zip(indices, noise.tolist(), strict=True))
             noise = np.fromiter(each, object, len(indices)).view(NoisyArray)
         if size is None and not shape:
-            loc, only = np.asarray(loc).item(), noise.item()
+            loc, only = loc.item(), noise.item()
             return (loc if isinstance(loc, Noisy) else float(loc)) + float(scale) * only
-        return np.broadcast_to(np.asarray(loc), shape) + scale * noise.reshape(shape)
+        return loc + scale * noise.reshape(shape)
 
     def other(self, noise: str, sample: Callable[[], Any]) -> Any:
         """A draw whose law is not known, made by the real sampler."""
