@@ -36,8 +36,9 @@ _IN_VAIN = 0.04
 _MOST_IN_VAIN = 600
 _MOST_PATHS = 64
 _CONFIRMING = 0.75
-_BETTER_BOUND = 10_000
-"""The runs of an audit that wants the best bound, and not only a verdict."""
+"""Of what is left. The rest is the sampler's, which may find a graver leak, or one in the bits."""
+_BETTER_BOUND, _BETTER_BOUND_PARTS = 10_000, 40_000
+"""The runs of an audit that wants the best bound, and not only a verdict; and all their parts."""
 _ATTEMPTS, _ALPHA_EACH = 3, 0.1
 _MOST_WEIGHED = 25_000
 """Chances of a region along a path, in the whole search. They cost more time than the calls do."""
@@ -129,7 +130,7 @@ class TracedAudit:
             most, loss = max((loss + 1e-7 for loss, _ in self.read), default=-1), 0.0
             if promise[0] > most:
                 loss = max(found, key=lambda x: x.bound).exact(self.claim).bound
-            if blind := cases.blind_spot(found):
+            if blind := self.tracer.unread or cases.blind_spot(found):
                 self.obstacle = self.obstacle or blind
                 spent = ledger.of_laws(self.claim, *laws)
                 self.ledger = max(spent, self.ledger, key=lambda each: each.total)
@@ -213,7 +214,9 @@ class TracedAudit:
     def judge(self, case: TracedCase) -> bool:
         self._attempts += 1
         self.alpha -= self._each
-        fewest = 0 if self.eager else min(_BETTER_BOUND, 2 * self._to_confirm // 3)
+        parts = max(len(path.shape) for path in case.a.paths)
+        ample = min(_BETTER_BOUND, _BETTER_BOUND_PARTS // parts, 2 * self._to_confirm // 3)
+        fewest = 0 if self.eager else ample
         try:
             self.refutation = refute(
                 self.tracer, case, self.claim, self._each, fewest, self._to_confirm

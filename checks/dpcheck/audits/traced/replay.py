@@ -16,10 +16,10 @@ from dpcheck.audits.traced.engine import TracedAudit
 from dpcheck.audits.traced.evidence import PROBED, TracedEvidence, read_event
 from dpcheck.audits.traced.judge import ledger
 from dpcheck.audits.traced.judge.events import TracedCase, TracedEvent, exceeds, implied
-from dpcheck.audits.traced.judge.laws import TracedLaw
 from dpcheck.audits.traced.judge.outputs import Unfollowed
 from dpcheck.audits.traced.judge.tracer import Tracer
-from dpcheck.audits.traced.report import traced_result
+from dpcheck.audits.traced.reading import Laws
+from dpcheck.audits.traced.report import traced_result, trusted_by_a_pass
 from dpcheck.audits.traced.search.guessing import guess_laws
 from dpcheck.core.budget import Budget, Exhausted
 from dpcheck.core.schemas import parse
@@ -73,6 +73,7 @@ def _work(
         verdict=Verdict.TESTED,
         reason=f"{header.claims}, and this witness no longer tells against it",
         notes=("Only the saved pair was tried; run the audit for a new search.",),
+        trusts=trusted_by_a_pass(header, audit, observed=False),
     )
 
 
@@ -95,23 +96,28 @@ def _unconfirmed(audit: TracedAudit) -> str:
     return f"the violation could not be confirmed, as {audit.obstacle or 'it takes too many calls'}"
 
 
-def _covers(guess: TracedLaw, event: TracedEvent) -> bool:
-    (path,) = guess.paths
-    limits = (limit for region in event if region.shape == path.shape for limit in region.limits)
-    return all(limit.weights.keys() <= path.numbers.keys() for limit in limits)
+def _guess(tracer: Tracer, pair: Pair, event: TracedEvent) -> Laws | None:
+    """If it has all the numbers that the event speaks of."""
+    with suppress(Unfollowed):
+        a, b = guess_laws(tracer, pair, _PILOTS)
+        if all(
+            limit.weights.keys() <= path.numbers.keys()
+            for path in (*a.paths, *b.paths)
+            for region in event
+            if region.shape == path.shape
+            for limit in region.limits
+        ):
+            return a, b
+    return None
 
 
 def _again(audit: TracedAudit, pair: Pair, event: TracedEvent, observed: bool) -> str:
     try:
         a, b = audit.reader.read(pair)
     except Unfollowed as why:
-        unread = f"its law can no longer be read, as {why}; run the audit again"
-        try:
-            a, b = guess_laws(audit.tracer, pair, _PILOTS)
-        except Unfollowed:
-            return unread
-        if not (_covers(a, event) and _covers(b, event)):
-            return unread
+        if not (guess := _guess(audit.tracer, pair, event)):
+            return f"its law can no longer be read, as {why}; run the audit again"
+        a, b = guess
     if audit.tracer.raised:
         return f"it raised {audit.tracer.raised}"
     if observed and not {x.shape for x in a.paths} & {region.shape for region in event}:

@@ -59,7 +59,7 @@ class TracedFindings:
     """That of a refutation."""
     passed: bool = False
     """Every law was read, some pair differed, and none lost too much."""
-    assumes: str = ""
+    trusts: Sequence[str] = ()
     """What such a pass takes on trust."""
     too_large: bool = False
     """Whether the outputs that were probed are more than the sampler takes."""
@@ -80,7 +80,7 @@ def findings(header: AuditHeader, audit: TracedAudit, observed: bool, stop: Stop
         result=traced_result(header, audit, observed),
         bound=audit.refutation.bound if audit.refutation else 0.0,
         passed=whole and any(losses) and not exceeds(max(losses), header.claim),
-        assumes=_LINEAR if audit.reader.probes else _ALL_SEEN,
+        trusts=trusted_by_a_pass(header, audit, observed),
         too_large=audit.reader.probes > 0.99 * MAX_VALUES,
         note=_what_was_traced(audit),
         ledger=audit.ledger.entries(),
@@ -92,6 +92,14 @@ def findings(header: AuditHeader, audit: TracedAudit, observed: bool, stop: Stop
     )
 
 
+def _trusted(header: AuditHeader, observed: bool) -> list[str]:
+    return [INDEPENDENT, _DOCUMENTED, *header.neighbours.trusts, *[OBSERVED] * observed]
+
+
+def trusted_by_a_pass(header: AuditHeader, audit: TracedAudit, observed: bool) -> list[str]:
+    return [*_trusted(header, observed), _LINEAR if audit.reader.probes else _ALL_SEEN]
+
+
 def traced_result(header: AuditHeader, audit: TracedAudit, observed: bool) -> AuditResult | None:
     """`refuted` or `gap`, if tracing found either."""
     known = replace(
@@ -100,7 +108,7 @@ def traced_result(header: AuditHeader, audit: TracedAudit, observed: bool) -> Au
         ledger=audit.ledger.entries(),
         calls=audit.tracer.budget.calls,
         pairs_tried=audit.pairs_tried,
-        trusts=[INDEPENDENT, _DOCUMENTED, *header.neighbours.trusts, *[OBSERVED] * observed],
+        trusts=_trusted(header, observed),
     )
     if found := audit.refutation:
         pair = found.case.a.data, found.case.b.data
@@ -229,7 +237,7 @@ def _passed(header: AuditHeader, traced: TracedFindings, result: AuditResult) ->
         method="traced",
         reason=f"{header.claims}; no violation in {result.calls:,} calls",
         notes=(*result.notes, _ONLY_TRACED),
-        trusts=[INDEPENDENT, _DOCUMENTED, traced.assumes, *header.neighbours.trusts],
+        trusts=[*traced.trusts],
     )
 
 

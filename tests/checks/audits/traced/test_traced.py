@@ -6,10 +6,12 @@ import os
 import random
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial, wraps
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import dpcheck
@@ -366,3 +368,39 @@ def test_a_test_run_ends_with_its_audits(pytester):
         ["*dpcheck audits*", "*::test_sum", "  tested: *", "*read exactly*"]
     )
     assert 'name="dpcheck" value="tested: ' in (pytester.path / "report.xml").read_text("utf-8")
+
+
+@dataclass
+class Even:
+    count: float
+
+
+class Odd(Even):
+    pass
+
+
+@pytest.mark.parametrize(
+    "dressed",
+    [
+        lambda size, noisy: (Odd if size % 2 else Even)(noisy),
+        lambda size, noisy: dict([("a", noisy), ("b", 0)][:: 1 if size % 2 else -1]),
+        lambda size, noisy: pd.Series([noisy], name=f"n={size}"),
+        lambda size, noisy: (noisy, 10**100 + size),
+        lambda size, noisy: (noisy, np.zeros(1, np.int32 if size % 2 else np.int64)),
+    ],
+    ids=["class", "order", "name", "huge", "dtype"],
+)
+def test_a_law_that_leaves_out_what_varies_earns_no_pass(dressed):
+    def count(rows, rng, shown=len):
+        return dressed(shown(rows), len(rows) + rng.laplace())
+
+    leaky = run(count, dpcheck.AddRemove(), calls=60)
+    assert leaky.verdict == "unknown" and "names or order" in str(leaky)
+    assert run(partial(count, shown=lambda _: 1), dpcheck.AddRemove(), calls=60).verdict == "tested"
+
+
+def test_a_pass_by_tracing_says_what_it_trusts():
+    observed = run(lambda rows, rng: (total(rows, rng), rows.sum()), observe=lambda both: both[0])
+    assert observed.method == "traced" and any("observe" in each for each in observed.trusts)
+    again = dpcheck.replay(run(THIN).evidence, total)
+    assert again.verdict == "tested" and "saw all its randomness" in again.trusts[-1]

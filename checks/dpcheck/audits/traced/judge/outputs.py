@@ -1,4 +1,8 @@
-"""An output as a shape and some numbers. The order of keys is left to the sampler."""
+"""An output as a shape and some numbers, and its dress: all else that the reader kept of it.
+
+Events are about the first two. The dress, such as the order of keys or the name of a class, is
+left to the sampler, so a law is not whole if outputs of one shape come in several.
+"""
 
 from __future__ import annotations
 
@@ -23,18 +27,19 @@ class Flat(NamedTuple):
     """All but the values of its finite floats, as sentences."""
     numbers: dict[str, Any]
     """By the way to reach each."""
+    dress: tuple[str, ...] = ()
 
 
 def flattened(output: Any) -> Flat:
     """Of what the reader of outputs gives."""
-    shape, numbers = [], {}
-    for path, part in _parts("output", output):
+    shape, numbers, dress = [], {}, list[str]()
+    for path, part in _parts("output", output, dress):
         if isinstance(part, float):
             numbers[path] = float(part)
         shape.append(f"{path} {part if isinstance(part, str) else 'is a float'}")
         if len(shape) > MOST_PARTS:
             raise Unfollowed(f"its output has over {MOST_PARTS:,} parts")
-    return Flat(tuple(shape), numbers)
+    return Flat(tuple(shape), numbers, tuple(dress))
 
 
 class FlatVector(NamedTuple):
@@ -43,6 +48,7 @@ class FlatVector(NamedTuple):
     shape: tuple[tuple[str, str | tuple[int, ...]], ...]
     """The way to each part, with a sentence or the shape of its floats."""
     numbers: Floats
+    dress: tuple[str, ...]
 
     def name(self, index: int) -> str:
         for path, part in self.shape:
@@ -54,18 +60,22 @@ class FlatVector(NamedTuple):
 
 
 def vectorised(output: Any) -> FlatVector:
-    shape, numbers = list[tuple[str, Any]](), [np.empty(0)]
-    for path, part in _parts("output", output, in_bulk=True):
+    shape, numbers, dress = list[tuple[str, Any]](), [np.empty(0)], list[str]()
+    for path, part in _parts("output", output, dress, in_bulk=True):
         shape.append((path, part if isinstance(part, str) else np.shape(part)))
         numbers += [] if isinstance(part, str) else [np.ravel(part)]
         if len(shape) > MOST_PARTS:
             raise Unfollowed(f"its output has over {MOST_PARTS:,} parts")
-    return FlatVector(tuple(shape), np.concatenate(numbers, dtype=float))
+    return FlatVector(tuple(shape), np.concatenate(numbers, dtype=float), tuple(dress))
 
 
-def _parts(path: str, value: Any, in_bulk: bool = False) -> Iterator[tuple[str, Any]]:
-    """Each is a sentence or a float; `in_bulk`, it may be an array of floats."""
+def _parts(
+    path: str, value: Any, dress: list[str], in_bulk: bool = False
+) -> Iterator[tuple[str, Any]]:
+    """Each is a sentence or a float; `in_bulk`, an array of floats too. It adds to `dress`."""
     inner: dict[str, Any] = {}
+    if isinstance(value, np.ndarray):
+        dress.append(f"{path} {value.dtype.str} {value.shape}")
     floats = in_bulk and type(value) is list and {*map(type, value)} <= {float, np.float64}
     value = np.array(value) if floats and math.isfinite(sum(value)) else value
     match value:
@@ -86,13 +96,19 @@ def _parts(path: str, value: Any, in_bulk: bool = False) -> Iterator[tuple[str, 
             )
             names = [repr(key.item() if isinstance(key, np.generic) else key) for key in keys]
             yield path, f"has the keys {{{', '.join(sorted(names))}}}"
+            if len({*names}) < len(names):
+                raise Unfollowed(f"two keys of {path} look alike")
+            dress += names if isinstance(value, dict) else map(_spelled, keys)
             named = zip(names, values or (), strict=False)
             inner = {f"[{name}]": item for name, item in sorted(named, key=lambda each: each[0])}
         case Record():
+            dress.append(f"{path} {value.words}")
             inner = value.views | value.parts
         case Dressed():
+            dress.append(f"{path} {value.attributes.words}")
             inner = {"": value.content, **value.attributes.views, **value.attributes.parts}
         case Frame():
+            dress += f"{path} {value.attributes.words}", _spelled(value.attributes.views)
             inner = {**value.columns, ".index": value.index, **value.attributes.parts}
         case Unread():
             raise Unfollowed(f"{path} is {value.words}")
@@ -100,10 +116,16 @@ def _parts(path: str, value: Any, in_bulk: bool = False) -> Iterator[tuple[str, 
             yield path, f"is {value.words}"
         case Nominal():
             yield path, f"is {value!r}"
+        case int() if abs(value) >= 1e99:
+            dress.append(hex(value))
+            yield path, "is huge"
         case _:
-            yield (
-                path,
-                f"= {value!r}" if not isinstance(value, int) or abs(value) < 1e99 else "is huge",
-            )
+            yield path, f"= {value!r}"
     for step, part in inner.items():
-        yield from _parts(path + step, part, in_bulk)
+        yield from _parts(path + step, part, dress, in_bulk)
+
+
+def _spelled(value: Any) -> str:
+    """All of it, floats too."""
+    dress = list[str]()
+    return repr([[*_parts("", value, dress)], dress])

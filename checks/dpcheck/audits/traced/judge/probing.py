@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from dpcheck.audits.traced.judge.outputs import FlatVector, Unfollowed, vectorised
+from dpcheck.audits.traced.judge.outputs import FlatVector, Unfollowed
 from dpcheck.audits.traced.judge.tracer import Tracer
 from dpcheck.targets.noise.tape import Drawn, GivenDraws, Tape
 from dpspec.arrays import Floats
@@ -52,7 +52,7 @@ class LinearLaw:
 
     def run(self, tracer: Tracer, noise: Floats, watch: bool = False) -> Floats:
         tape = Tape(GivenDraws(tracer.draws().rng, noise))
-        output = vectorised(tracer.call(self.data, tape, watch))
+        output = tracer.vector(self.data, tape, watch)
         if output.shape != self.centre.shape or _layout(tape.log) != _layout(self.log):
             raise Unfollowed(_NOT_LINEAR)
         return output.numbers
@@ -81,7 +81,7 @@ def _layout(log: Sequence[Drawn]) -> list[tuple[str, range]]:
 def probe_law(tracer: Tracer, data: Any, like: LinearLaw | None) -> LinearLaw:
     """Two calls, if the gains are a multiple of those `like` it."""
     rng = tracer.draws().rng
-    centre = vectorised(tracer.call(data, tape := Tape(GivenDraws(rng, np.empty(0))), watch=True))
+    centre = tracer.vector(data, tape := Tape(GivenDraws(rng, np.empty(0))), watch=True)
     if tracer.missed or tracer.raised or not can_probe(tape.log) or not len(centre.numbers):
         raise Unfollowed(tracer.missed)
     if not tape.log and np.count_nonzero(centre.numbers % 1) < _FEWEST_FRACTIONS:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from dpcheck.audits.sampled.judge.chunks import GuardedMechanism, Observe
-from dpcheck.audits.traced.judge.outputs import Flat, flattened
+from dpcheck.audits.traced.judge.outputs import Flat, FlatVector, flattened, vectorised
 from dpcheck.core.budget import Budget, Exhausted
 from dpcheck.core.quiet import ignoring_warnings
 from dpcheck.targets.guard import Guarded
@@ -38,6 +38,9 @@ class Tracer:
         """What the last call drew."""
         self.missed = ""
         """Why not all the randomness of the last call was seen, if it was watched."""
+        self.unread = ""
+        """What has told two outputs apart, and is in no law."""
+        self._dresses: dict[int, int] = {}
         self.seeds = Seeds()
         self.pace = 0.0
         """The seconds of the last call."""
@@ -84,7 +87,18 @@ class Tracer:
         return output
 
     def flat(self, data: Any, tape: Tape, watch: bool = False) -> Flat:
-        return flattened(self.call(data, tape, watch))
+        self._compare(tape, output := flattened(self.call(data, tape, watch)))
+        return output
+
+    def vector(self, data: Any, tape: Tape, watch: bool = False) -> FlatVector:
+        self._compare(tape, output := vectorised(self.call(data, tape, watch)))
+        return output
+
+    def _compare(self, tape: Tape, output: Flat | FlatVector) -> None:
+        """Runs with stand-ins are compared among themselves, as their arrays hold objects."""
+        key, dress = hash((tape.branching is None, output.shape)), hash(output.dress)
+        if self._dresses.setdefault(key, dress) != dress:
+            self.unread = "the types, names or order of its output's parts vary"
 
     def _released(self, output: Any) -> Any:
         run = (tape := running_tape()) and tape.branching

@@ -53,11 +53,7 @@ def _guess_law(tracer: Tracer, data: Any, most_pilots: int) -> TracedLaw:
 
 
 def _borne_out(law: TracedLaw, pilots: list[tuple[Draws, Flat]]) -> set[str]:
-    (path,) = law.paths
-    alone = {
-        name: replace(law, paths=[replace(path, numbers={name: form})])
-        for name, form in path.numbers.items()
-    }
+    alone = {name: _only(law, [name]) for name in law.paths[0].numbers}
     return {name for name in alone if any(alone[name].agrees(*x, _LOOSENESS) for x in pilots)}
 
 
