@@ -20,7 +20,8 @@ def check_calibrator(
     """Check that the σ of `calibrator(epsilon, delta)` is enough noise for that budget.
 
     It is also given `rate` and `count` if it names them: σ is then for `Gaussian(sigma, rate)`, run
-    `count` times. It raises to decline. The options are those of `check_accountant`.
+    `count` times. It raises NotImplementedError or ValueError to decline. The options are those of
+    `check_accountant`.
 
     >>> check_calibrator(lambda epsilon, delta: 1 / epsilon).verdict == "refuted"
     True

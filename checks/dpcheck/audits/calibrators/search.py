@@ -38,6 +38,13 @@ class CalibratorLoop(QuestionLoop[NoiseQuestion, Calibration, CalibratorResult])
     def settled(self) -> bool:
         return self.worst is not None and self.worst.gravity >= PLAIN
 
+    def everyday_doubt(self) -> str:
+        """Libraries also decline with a ValueError, as for an ε of 1 or more."""
+        for refusal in self.refusals:
+            if not (refusal.unsupported or refusal.error.startswith("ValueError")):
+                return f"{self.code.name}({refusal.question}) raised {refusal.error}"
+        return super().everyday_doubt()
+
     def refutation(self) -> CalibratorResult | None:
         if self.worst and self.worst.refutes(self.options.strict):
             return refutation(self.code.name, self.worst, self.calls)

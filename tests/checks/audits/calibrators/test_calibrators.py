@@ -175,3 +175,14 @@ def test_opacus(need):
 
     assert assert_sound_calibrator(full_batches, calls=9, seconds=1e6).declined == 1
     assert check_calibrator(gdp, seconds=1e6).witness["rate"] < 1
+
+
+def test_code_that_crashes_earns_no_pass():
+    answers = []
+
+    def once(epsilon, delta):
+        answers.append(1 / (not answers))
+        return 1 + 10 / epsilon
+
+    result = check_calibrator(once, **EVERYDAY)
+    assert result.verdict == "unknown" and "ZeroDivisionError" in result.reason
