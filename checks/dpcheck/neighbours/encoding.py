@@ -78,8 +78,8 @@ def encode_data(data: Any, depth: int = 0) -> Any:
     if isinstance(data, tuple):
         fields = getattr(data, "_fields", None)
         return {"tuple": each(data)} | ({"fields": list(fields)} if fields else {})
-    if isinstance(data, dict):
-        return {"dict": [each(item) for item in data.items()]}
+    if type(data) in (dict, collections.Counter, collections.OrderedDict):
+        return {type(data).__name__.lower(): [each(item) for item in data.items()]}
     if type(data) in (set, frozenset):
         return {type(data).__name__: sorted(each(data), key=json.dumps)}
     if isinstance(data, SimpleNamespace):
@@ -126,6 +126,13 @@ def _encode_frame(data: Any, library: str, each: Callable[[Any], list[Any]]) -> 
     if library == "pandas" and list(data.index) != list(range(len(data))):
         encoded["index"] = each(data.index.tolist())
     return encoded
+
+
+def has_stand_ins(encoded: Any) -> bool:
+    """Whether it holds a dataclass or a named tuple, which comes back without its methods."""
+    if isinstance(encoded, dict):
+        return "record" in encoded or "fields" in encoded or has_stand_ins([*encoded.values()])
+    return isinstance(encoded, list) and any(map(has_stand_ins, encoded))
 
 
 def decode_data(encoded: Any) -> Any:
@@ -232,5 +239,7 @@ _FROM_ITEMS: dict[str, Callable[[list[Any]], Any]] = {
     "set": set,
     "frozenset": frozenset,
     "dict": dict,
+    "counter": lambda items: collections.Counter(dict(items)),
+    "ordereddict": collections.OrderedDict,
     "record": lambda items: SimpleNamespace(**dict(items)),
 }

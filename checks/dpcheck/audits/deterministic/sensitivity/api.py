@@ -9,7 +9,7 @@ from fractions import Fraction
 from dpcheck.audits.deterministic.search import search_pairs
 from dpcheck.audits.deterministic.sensitivity.distance import NORMS
 from dpcheck.audits.deterministic.sensitivity.evidence import SensitivityEvidence
-from dpcheck.audits.deterministic.sensitivity.judge import MoveJudge
+from dpcheck.audits.deterministic.sensitivity.judge import RAISES, MoveJudge
 from dpcheck.audits.deterministic.sensitivity.report import conclude, undecided
 from dpcheck.audits.deterministic.sensitivity.result import SensitivityResult
 from dpcheck.audits.frame import Options, Stop, demand, read_options, rerun, run
@@ -17,6 +17,7 @@ from dpcheck.core.errors import InputError
 from dpcheck.core.parameters import number
 from dpcheck.core.schemas import from_evidence, parse
 from dpcheck.neighbours import Neighbours, Pair, as_neighbours
+from dpcheck.neighbours.encoding import has_stand_ins
 from dpcheck.targets.guard import Guarded
 from dpcheck.targets.loading import Target
 from dpspec.exact import Number
@@ -78,7 +79,13 @@ def replay(evidence: Mapping[str, object], target: Target | None) -> Sensitivity
     with from_evidence():
         claim = read_claim(saved.claim, saved.norm)
     check = SensitivityCheck(neighbours, claim, saved.norm, Options(strict=saved.strict), pair)
-    return rerun(check.work, target, check.unknown, "a statistic")
+    result = rerun(check.work, target, check.unknown, "a statistic")
+    newly_raises = result.reason.endswith(RAISES) and "an exception (" not in str(saved.outputs)
+    if newly_raises and has_stand_ins([saved.a, saved.b]):
+        return check.unknown(
+            "it raised on one input, perhaps as saved rows lose their class; run the check again"
+        )
+    return result
 
 
 def read_claim(claim: Number, norm: object) -> Fraction:

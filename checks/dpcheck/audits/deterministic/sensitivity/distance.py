@@ -73,7 +73,7 @@ class OutputComparison:
         if isinstance(x, _NUMBERS) and isinstance(y, _NUMBERS):
             self._numbers(x, y)
         elif isinstance(x, list) and isinstance(y, list) and len(x) == len(y):
-            if self.numbers and x == y:
+            if self.numbers and x == y and {list, dict}.isdisjoint(map(type, x)):
                 return
             for left, right in zip(x, y, strict=True):
                 self._walk(left, right)

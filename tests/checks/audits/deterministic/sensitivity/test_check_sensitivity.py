@@ -1,4 +1,5 @@
 import collections
+import dataclasses
 import functools
 import itertools
 import math
@@ -290,3 +291,34 @@ def test_a_domain_without_neighbours_is_refused():
 def test_bad_input_is_named(options):
     with pytest.raises(InputError, match=next(iter(options))):
         check_sensitivity(sum, ONE_PAIR, **{"claim": 1} | options)
+
+
+@dataclasses.dataclass(frozen=True)
+class Visit:
+    minutes: int
+
+    def capped(self):
+        return min(self.minutes, 1)
+
+
+def test_a_replay_does_not_blame_mended_code_for_what_a_witness_cannot_hold():
+    counters = Pairs((collections.Counter(), collections.Counter(x=1)))
+    found = check_sensitivity(lambda counts: 5 * counts["x"], counters, claim=1)
+    assert replay(found.evidence, lambda counts: counts["x"]).verdict == "tested"
+
+    def raw(rows):
+        return sum(row.minutes for row in rows)
+
+    visits = AddRemove(rows=[Visit(0), Visit(5)], size=1)
+    found = check_sensitivity(raw, visits, claim=1)
+    assert replay(found.evidence, raw).verdict == "refuted"
+    mended = replay(found.evidence, lambda rows: sum(row.capped() for row in rows))
+    assert mended.verdict == "unknown" and "lose their class" in mended.reason
+
+
+def test_the_order_of_keys_is_noticed_inside_equal_lists():
+    def nested(x):
+        return [1.0, [dict.fromkeys("ab" if x else "ba", 1)], float(x)]
+
+    found = check_sensitivity(nested, Pairs((0, 1)), claim=1)
+    assert "order of the keys" in found.trusts[-1]
