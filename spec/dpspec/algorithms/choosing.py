@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from dpspec.algorithms.arrays import Bits, Integers, points
 from dpspec.arrays import Floats
 from dpspec.composition.charges import amount
-from dpspec.exact import Number
+from dpspec.exact import Number, float_down
 
 Algorithm = Callable[[Integers, Generator], Bits]
 """From samples of shape (..., n) to predicates, with an independent run for each sample."""
@@ -96,5 +96,6 @@ def _log_weights(scores: ArrayLike, epsilon: Number) -> Floats:
     values = np.asarray(scores, dtype=float)
     if values.ndim == 0 or values.shape[-1] == 0 or not np.isfinite(values).all():
         raise ValueError("scores must be finite, with at least one candidate")
-    rate = float(amount(epsilon, "epsilon")) / 2
-    return np.asarray(rate * (values - values.max(axis=-1, keepdims=True)))
+    rate = float_down(amount(epsilon, "epsilon"))
+    with np.errstate(over="ignore"):  # a weight of e^-∞ is 0
+        return np.asarray(rate * (values / 2 - values.max(axis=-1, keepdims=True) / 2))

@@ -56,6 +56,8 @@ class PrivateMultiplicativeWeights:
             raise ValueError("sample must have one axis")
         self.max_updates, self.updates = positive_whole("updates", updates), 0
         self._measure_epsilon = _measure_epsilon(epsilon, delta, self.max_updates)
+        if not self._measure_epsilon:
+            raise ValueError("epsilon is too small to share among the updates")
         self._test_epsilon = _TEST_TO_MEASURE * self._measure_epsilon
         self._test_scale = 4 / (len(rows) * self._test_epsilon)
         self._measure_scale = 1 / (len(rows) * self._measure_epsilon)

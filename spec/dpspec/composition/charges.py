@@ -58,7 +58,7 @@ class Tally:
         try:
             self.entries = [
                 (amount(epsilon, "a charge's epsilon"), chance(delta, "a charge's delta"), count)
-                for (epsilon, delta), count in Counter(iter(charges)).items()
+                for (epsilon, delta), count in Counter(map(tuple, charges)).items()
             ]
         except TypeError:
             raise ValueError("charges must be a sequence of Charge(epsilon, delta)") from None

@@ -171,7 +171,7 @@ class Grid:
 @lru_cache(maxsize=8)
 def _scores(grid: Grid) -> Scores:
     def single(bins: _Bins) -> Scores:
-        total = sum((q for _, q in bins.values()), arb(0))
+        total = sum((q for _, q in bins.values()), arb(0)).upper()  # any positive scale would do
         p = Masses.of({index: _floor(p * grid.one) for index, (p, _) in bins.items()})
         q = Masses.of({index: _ceiling(q / total * grid.one) for index, (_, q) in bins.items()})
         return Scores(p, q.units, total.log())

@@ -188,3 +188,8 @@ def test_the_worst_case_algorithm_is_private_with_repeats_too(epsilon, verdict):
 def test_bad_input_is_named(rng, call, named):
     with pytest.raises(ValueError, match=named):
         call(rng)
+
+
+def test_a_choice_has_a_law_at_the_ends_of_the_floats():
+    assert choice_law([0, 1], "1e400").tolist() == [0, 1]
+    assert choice_law([-1e308, 1e308], 0).tolist() == [0.5, 0.5]

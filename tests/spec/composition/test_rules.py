@@ -161,3 +161,7 @@ def test_threads_cannot_overspend():
     for thread in threads:
         thread.join()
     assert len(budget.charges) == 1
+
+
+def test_charges_may_be_lists_or_the_rows_of_an_array():
+    assert c.basic_filter([[0.5, 0]] * 2, 1) and not c.basic_filter(np.array([[0.5, 0]] * 3), 1)

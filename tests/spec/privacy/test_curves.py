@@ -162,3 +162,8 @@ def test_at_delta_zero_epsilons_add_up_and_a_gaussian_has_none():
     pure = [(Laplace(10), 3), (RandomizedResponse(0.1), 7)]
     assert (true_epsilon(pure, 0).lower, true_epsilon(pure, 0).upper) == (1, 1)
     assert true_epsilon([*pure, (Gaussian(100), 1)], 0).lower == math.inf
+
+
+def test_hardly_any_noise_still_has_a_bracket():
+    low, high = true_epsilon([(Gaussian(1e-6, 0.01), 1000)], 1e-5)
+    assert 1e11 < low <= high < math.inf
