@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 
 from dpcheck.core.evidence import Json
+from dpcheck.core.words import counted
 from dpcheck.proof.judge import Proposal
 from dpcheck.proof.kernel.certificate import proof_to_json
 from dpcheck.proof.kernel.context import Context
@@ -39,6 +40,8 @@ from dpcheck.proof.search.witnesses import Rationalizer
 
 _SHARES = (0.05, 0.15, 0.3, 1)
 """Of the steps, what the search for a proof gets after each hunt for a counterexample."""
+_FEWEST_POINTS = 30
+"""For `tested`, unless the domain seems to have no more."""
 
 
 def point_to_json(claim: Claim, point: Point) -> Json:
@@ -55,7 +58,9 @@ class Attempt:
         """The body of the evidence."""
         self.obstacle = ""
         """Why the claim can be neither proved nor refuted."""
-        self.tried = 0
+        self.points: set[Hashable] = set()
+        self.strayed = False
+        """As in each hunt for a counterexample."""
 
     def run(self) -> None:
         try:
@@ -166,7 +171,8 @@ class Attempt:
                     if (point := rationalizer.near(sample, simplify)) is not None:
                         return point
             finally:
-                self.tried += hunt.tried
+                self.points |= hunt.points
+                self.strayed |= hunt.strayed and not pinned
         return None
 
     def fault(self, effort: int) -> Point | None:
@@ -176,7 +182,7 @@ class Attempt:
             return bool(self.undefined(point) or self._false(point))
 
         if not self.claim.variables:
-            self.tried += 1
+            self.points.add(())
             return {} if wanted({}) else None
         known = domain(self.claim)
         try:
@@ -215,10 +221,13 @@ class Attempt:
             reason = "no point was found where the assumptions hold, so the domain may be empty"
             return Proposal(reason=reason)
         tried = f"no proof was found within {self.steps:,} steps"
-        if not self.tried:
+        if not self.points:
             return Proposal(reason=tried)
+        points = counted(len(self.points), "point")
+        if self.strayed and len(self.points) < _FEWEST_POINTS:
+            return Proposal(reason=f"{tried}, and only {points} of the domain could be found")
         reason = (
-            f"{tried}, and no counterexample at {self.tried:,} points; "
+            f"{tried}, and no counterexample at {points}; "
             "a fault of any size could lie between them"
         )
         return Proposal(reason=reason, tested=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from itertools import count, islice, product
 
 from flint import arb, ctx, fmpq
@@ -29,7 +29,10 @@ class CounterexampleSearch:
 
     def __init__(self, sequent: Sequent, sampler: DomainSampler) -> None:
         self.sequent, self.sampler = sequent, sampler
-        self.tried = 0
+        self.points: set[Hashable] = set()
+        """Those in the domain at which the goal had a value."""
+        self.strayed = False
+        """Whether a sample fell outside the domain."""
 
     def suspects(self, effort: int) -> Iterator[BallPoint]:
         ranked = []
@@ -64,13 +67,15 @@ class CounterexampleSearch:
 
     def _margin(self, dials: Dials) -> tuple[float, BallPoint | None]:
         """The logarithm of the goal's value against the size of its parts."""
-        self.tried += 1
         far = max((abs(dial) for dial in dials if math.isfinite(dial)), default=0)
         with precision(min(ctx.prec + 5 * int(far), 5000)):
             if (sample := self.sampler.at(dials)) is None:
+                self.strayed = True
                 return math.inf, None
             term, op = self.sequent.goal
             value = abs(sample.value(term)) if op == "!=" else sample.value(term)
+            if value.is_finite():
+                self.points.add(tuple(x.mid().man_exp() for x in sample.values.values()))
             if value < 0:
                 return -math.inf, sample
             margin = float((value / sample.size(term)).log())
@@ -95,7 +100,6 @@ class CounterexampleSearch:
                 return
             *_, depth, sequent = heapq.heappop(waiting)
             box = box_of(sequent)
-            self.tried += 1
             if (sample := self._inside(sequent.known)) and self._suspect(sample):
                 yield sample
             if (name := widest(sequent, box)) and after(sequent, ("mean value",)) is None:

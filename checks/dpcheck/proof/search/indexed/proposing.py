@@ -129,7 +129,8 @@ class IndexedAttempt(Attempt):
                 real, ties = _tied(real, self.claim)
                 attempt = Attempt(real, self.steps)
                 point = within(self.steps / 40 + 5000, partial(attempt.fault, effort))
-                self.tried += attempt.tried
+                self.points |= {(*sizes.values(), each) for each in attempt.points}
+                self.strayed |= attempt.strayed
                 if point is None:
                     continue
                 whole = self._completed(sizes, point, ties)
