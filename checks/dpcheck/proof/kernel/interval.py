@@ -103,6 +103,8 @@ class Interval(NamedTuple):
 
     def shortened(self, bits: int) -> Interval:
         """With long ends rounded outward, so that numbers cannot grow without limit."""
+        if _is_short(self.lo, bits) and _is_short(self.hi, bits):
+            return self
         lo, hi = _rounded_down(self.lo, bits), -_rounded_down(-self.hi, bits)
         return Interval(lo, hi, self.lo_open or lo != self.lo, self.hi_open or hi != self.hi)
 
@@ -122,8 +124,12 @@ def _times(a: End, b: End) -> End:
     return ZERO if a == 0 or b == 0 else INF if (a > 0) == (b > 0) else NEG_INF
 
 
+def _is_short(end: End, bits: int) -> bool:
+    return not finite(end) or end.height_bits() <= _LONG + bits
+
+
 def _rounded_down(end: End, bits: int) -> End:
-    if not finite(end) or end.height_bits() <= _LONG + bits:
+    if _is_short(end, bits):
         return end
     if abs(end) >= _HUGE:
         return _HUGE if end > 0 else NEG_INF

@@ -72,7 +72,7 @@ class Polynomial:
                 spend(count)
                 count = 0
         spend(count)
-        self.parts = {monomial: weight for monomial, weight in total.items() if weight != 0}
+        self.parts = {monomial: weight for monomial, weight in total.items() if weight}
         self.slopes: dict[str, Polynomial] = {}
         """The derivatives that have been worked out."""
 

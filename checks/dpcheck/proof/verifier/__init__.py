@@ -70,7 +70,7 @@ def verify(*statements: Selector | Iterable[Selector]) -> Verification:
         for each in statements
         for choice in (each if isinstance(each, Iterable) and not isinstance(each, str) else [each])
     ]
-    with restoring_path(), _seldom_collecting():
+    with restoring_path():
         results = check_statements(*select(flat))
     standings = [result.standing for result in results]
     reason = tally_words(result.verdict for result in results)
@@ -106,7 +106,7 @@ def check_statements(*chosen: Statement) -> list[StatementResult]:
 def _seldom_collecting() -> Iterator[None]:
     """Checking makes many small objects and few cycles, so most collections would find nothing."""
     usual = gc.get_threshold()
-    gc.set_threshold(100_000)
+    gc.set_threshold(100_000, 100, 100)
     try:
         yield
     finally:
