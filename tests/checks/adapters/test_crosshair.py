@@ -79,7 +79,9 @@ def test_runs_inside_a_supervised_child(tmp_path):
             x = draw.integer()
             return x if function(x) else None
 
-        return searched(probe, guarded).candidates
+        found = []
+        search_symbolically(probe, guarded, paths=200, seconds=10, confirm=found.append)
+        return tuple(found)
 
     assert supervise(work, f"{tmp_path}/code.py:f", str) == (4242,)
 
