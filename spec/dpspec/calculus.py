@@ -58,12 +58,14 @@ from dpspec.terms.notation import (
     Sum,
     make,
 )
-from dpspec.terms.term import Term, variable
+from dpspec.terms.term import FALSE, TRUE, Term, variable
 from dpspec.terms.types import ARITIES, Bool, Fn, IllTyped, Int, Nat, Real, Type
 
 __all__ = [
     "EM",
+    "FALSE",
     "PREVIOUS",
+    "TRUE",
     "Always",
     "At",
     "Averaged",

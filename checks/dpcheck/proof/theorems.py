@@ -17,14 +17,15 @@ from dpcheck.proof.kernel.probability.normal import conjuncts, normal
 from dpcheck.proof.kernel.probability.rules import Judgement
 from dpcheck.proof.kernel.work import OutOfSteps, budget
 from dpspec.terms.notation import ForAll
-from dpspec.terms.parts import free_variables, is_quantity, types_in
+from dpspec.terms.parts import free_variables, is_quantity, type_variables, types_in
 from dpspec.terms.term import Term
 
 FORMAT = "dpcheck.statement"
 FINITE_SUPPORT = "laws with finite support"
 MAX_STEPS, MAX_SECONDS = 4_000_000, 60
 _CONVENTION = (
-    "Here 1/0 and ln 0 are 0. `verify` shows that none is met, and that the hypotheses can be."
+    "Here 1/0 and ln 0 are 0. Unlike `verify`, a replay does not check that none is met, nor that "
+    "the hypotheses can be."
 )
 
 
@@ -110,6 +111,14 @@ def _varied(theorem: Certified, tables: Tables) -> Iterator[Term]:
             yield from (tables.read("term", args[1]), *tables.read("terms", args[2]))
 
 
+def _varied_sets(theorem: Certified, tables: Tables) -> Iterator[str]:
+    """The same, for the variables of types."""
+    for rule, *args in theorem.steps:
+        if rule == "instantiate":
+            given = tables.read("typing", args[1])
+            yield from (name for name, of in given.items() if of.name != name)
+
+
 @contextmanager
 def within_limits() -> Iterator[None]:
     """Whatever goes wrong in here is the fault of the evidence."""
@@ -129,7 +138,7 @@ def replay(evidence: Mapping[str, object], target: object = None) -> TheoremResu
         raise DamagedEvidence("it holds no theorem")
     proved: list[Judgement] = []
     cited: dict[Term, str] = {}
-    varied: set[str] = set()
+    varied, sets, citing = set[str](), set[str](), list[bool]()
     with within_limits():
         for theorem in theorems:
             if not all(0 <= place < len(proved) for place in theorem.uses):
@@ -138,6 +147,9 @@ def replay(evidence: Mapping[str, object], target: object = None) -> TheoremResu
             proved.append(replayed(theorem, tables, [proved[place] for place in theorem.uses]))
             cited |= {tables.read("term", p): tables.read("text", by) for by, p in theorem.cited}
             varied |= {str(x.label) for x in _varied(theorem, tables)}
+            if borrows := any(citing[place] for place in theorem.uses):
+                sets.update(_varied_sets(theorem, tables))
+            citing.append(borrows or bool(theorem.cited))
         quoted = {part for p in cited for q in _conclusions(p) for part in conjuncts(normal(q))}
         only_cited = cited and quoted.issuperset(conjuncts(normal(proved[-1].claim)))
         steps = counted(sum(len(theorem.steps) for theorem in theorems), "step")
@@ -146,6 +158,7 @@ def replay(evidence: Mapping[str, object], target: object = None) -> TheoremResu
         result = echoed(tables.read("text", theorems[-1].name), proved[-1], verdict, reason, cited)
         trusts = [f"{source}, as: {_closed(p)}" for p, source in cited.items()]
         fixed = {str(x.label) for p in cited for x in p.free if is_quantity(x)}
-        if moved := ", ".join(sorted(fixed & varied)):
+        sets &= {*type_variables(*cited)}
+        if moved := ", ".join(sorted(fixed & varied | sets)):
             trusts.append(f"what is cited of {moved} holds of what the proof puts in for it")
     return replace(result, trusts=trusts, notes=(_CONVENTION,), evidence={**evidence})

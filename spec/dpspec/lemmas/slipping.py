@@ -1,6 +1,8 @@
 """Randomized response that slips: with chance δ it gives the dataset away."""
 
 from dpspec.calculus import (
+    FALSE,
+    TRUE,
     At,
     Bool,
     Close,
@@ -32,14 +34,16 @@ Response = Pair(Bool, Real)
 """Whether it has slipped on the second dataset, and the ratio of its chances on the two."""
 answer, test = variables("y", Response), variables("f", Fn(Response, Real))
 T = variables("T", Fn(Response, Bool))
-TRUTH, LIE = (make("pair", False, exp(sign * eps)) for sign in (-1, 1))
+TRUTH, LIE = (make("pair", FALSE, exp(sign * eps)) for sign in (-1, 1))
+
+
+def _slip(on_second: bool) -> Term:
+    return make("pair", TRUE if on_second else FALSE, 0)
 
 
 def _response(on_second: bool) -> Term:
     told = If(Equal(j, 1), *[TRUTH, LIE][:: -1 if on_second else 1])
-    return Program(
-        {i: coin(delta), j: coin(PI)}, Return(If(Equal(i, 1), make("pair", on_second, 0), told))
-    )
+    return Program({i: coin(delta), j: coin(PI)}, Return(If(Equal(i, 1), _slip(on_second), told)))
 
 
 RESPONSES = _response(False), _response(True)
@@ -49,7 +53,7 @@ _CHANCE = [delta >= 0, delta <= 1]
 
 def _mean(on_second: bool) -> Lemma:
     up, down = [TRUTH, LIE][:: -1 if on_second else 1]
-    told, slip = If(Equal(j, 1), up, down), test(make("pair", on_second, 0))
+    told, slip = If(Equal(j, 1), up, down), test(_slip(on_second))
     kept = PI * test(up) + (1 - PI) * test(down)
     return Lemma(
         "the mean under a response",
@@ -59,9 +63,7 @@ def _mean(on_second: bool) -> Lemma:
             At(
                 COIN,
                 t=delta,
-                f=Lambda(
-                    i, E({j: coin(PI)}, test(If(Equal(i, 1), make("pair", on_second, 0), told)))
-                ),
+                f=Lambda(i, E({j: coin(PI)}, test(If(Equal(i, 1), _slip(on_second), told)))),
             ),
             At(COIN, At(TRUTHFUL), t=PI, f=Lambda(j, (1 - delta) * test(told))),
         ],
@@ -86,8 +88,8 @@ def _one_order(on_second: bool) -> Lemma:
     values = {
         "a": up,
         "b": down,
-        "s": make("pair", on_second, 0),
-        "t": make("pair", not on_second, 0),
+        "s": _slip(on_second),
+        "t": _slip(not on_second),
     }
     return Lemma(
         "a response is as private as it is charged",

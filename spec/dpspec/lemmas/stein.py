@@ -5,6 +5,8 @@ most ρ more. The solution is a test whose finding, at each count, pays for a fa
 """
 
 from dpspec.calculus import (
+    FALSE,
+    TRUE,
     At,
     Averaged,
     Bool,
@@ -43,7 +45,7 @@ _COIN = {"p": p, "n": n, "epsilon": eps}
 _VALUES = {"u": u, "rho": rho, "k": threshold, **_COIN}
 
 
-def drift(count: Term) -> Term:
+def drift(count: Term, p: Term = p) -> Term:
     return count * (1 - p) - exp(eps) * (n - count) * p
 
 
@@ -91,9 +93,9 @@ _PEAK = Lemma(
     from_count(a, _TERM) <= 0,
     given=[v >= 0, E(J, _TERM) <= 0, from_count(threshold, _TERM) <= 0],
     by=[
-        When(a >= threshold, When(b + v * a >= 1, _compared(False)), _compared(m >= threshold)),
+        When(a >= threshold, When(b + v * a >= 1, _compared(FALSE)), _compared(m >= threshold)),
         When(b + v * a >= 0, _compared(m >= threshold)),
-        _compared(True),
+        _compared(TRUE),
     ],
 )
 

@@ -15,10 +15,8 @@ from sympy.core.function import AppliedUndef
 from sympy.core.sympify import converter
 
 from dpspec.terms.operations import FUNCTIONS, RELATIONS
-from dpspec.terms.parts import (
-    spine,
-)
-from dpspec.terms.term import ARITHMETIC, Term, as_term, variable
+from dpspec.terms.parts import spine
+from dpspec.terms.term import ARITHMETIC, FALSE, TRUE, Term, as_term, converted, variable
 from dpspec.terms.types import NUMBERS, Bool, Fn, IllTyped, Nat, Real
 
 _FLOAT_DIGITS = 12
@@ -46,7 +44,7 @@ _DERIVED: dict[str, Callable[[Term], Term]] = {
     "sech": lambda x: 1 / Term("cosh", x),
     "csch": lambda x: 1 / Term("sinh", x),
 }
-_NOT_REAL = sympy.zoo, sympy.nan, sympy.I, sympy.re, sympy.im, sympy.arg
+_NOT_REAL = sympy.zoo, sympy.oo, -sympy.oo, sympy.nan, sympy.I, sympy.re, sympy.im, sympy.arg
 _QUANTITIES: dict[Term, Any] = {}
 """The quantity for which a variable stands."""
 
@@ -111,7 +109,8 @@ def formula(term: Term) -> Any:
         algebra = _SYMPY[term.op](*operands)
         risks = _partial(*operands, *([1 / operands[1]] if term.op == "div" else []))
         # SymPy cancels x/x and exp(ln x), and with them the need for x to be in their domains.
-        if risks <= _partial(algebra) and not algebra.has(*_NOT_REAL):
+        unreal = algebra.has(*_NOT_REAL) or (algebra.is_number and algebra.is_real is False)
+        if risks <= _partial(algebra) and not unreal:
             return algebra
     return Defined(term)
 
@@ -140,7 +139,7 @@ def term_of(value: Basic) -> Term:
     if (p := proposition(value)) is not None:
         return p
     if value is sympy.true or value is sympy.false:
-        return as_term(bool(value))
+        return TRUE if value else FALSE
     if value is sympy.pi or value is sympy.E:
         return Term("pi") if value is sympy.pi else Term("exp", as_term(1))
     if isinstance(value, sympy.Mul | sympy.Pow):
@@ -215,6 +214,6 @@ def _written(value: Basic | float) -> Term:
     return term_of(found)
 
 
-as_term.register(Basic, _written)
-as_term.register(float, _written)
+converted.register(Basic, _written)
+converted.register(float, _written)
 converter[Term] = formula

@@ -36,6 +36,8 @@ def ForAll(*parts: object) -> Term:
         if getattr(part, "is_integer", False):
             raise IllTyped(f"say which {part} are meant: {{{part}: n}} or {{{part}: Nat}}")
         for x, size in reversed(list(part.items())) if isinstance(part, Mapping) else [(part, Nat)]:
+            if isinstance(part, Mapping) and as_term(x).type is not Nat:
+                raise IllTyped(f"{x} has a range of whole numbers, so declare it with `integers`")
             guarded = claim if size is Nat else Implies(as_term(x) < as_term(size), claim)
             claim = Term("all", Lambda(x, guarded))
     return claim

@@ -16,13 +16,13 @@ import sympy
 from sympy import Basic, Expr, Rel, Symbol
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
-from dpspec.terms.bridge import Defined, decimal, formula, head_of, holds, proposition, term_of
+from dpspec.terms.bridge import Defined, decimal, formula, head_of, holds, proposition
 from dpspec.terms.instances import put_in, range_ends, read
 from dpspec.terms.notation import Lambda
 from dpspec.terms.parts import (
     is_quantity,
 )
-from dpspec.terms.term import Term
+from dpspec.terms.term import Term, as_term
 from dpspec.terms.types import Nat, Real
 
 QUANTITIES = (AppliedUndef, Defined)
@@ -160,7 +160,7 @@ def relations(value: object, *, claimed: bool = False) -> tuple[Rel, ...]:
     if isinstance(value, Term):
         return relations(formula(value), claimed=claimed)
     if isinstance(value, sympy.Or | sympy.Not | sympy.Implies):
-        return (holds(term_of(value)),)
+        return (holds(as_term(value)),)
     if value is sympy.true or value is sympy.false:
         if claimed:
             raise ValueError(

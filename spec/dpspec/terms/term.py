@@ -58,6 +58,8 @@ class Term:
 
     def over(self, *args: Term) -> Term:
         """The same operation on other arguments."""
+        if args == self.args:
+            return self
         return Term(self.op, *args, label=self.label, declared=self.declared)
 
     def __call__(self, *args: object) -> Term:
@@ -168,16 +170,25 @@ _TERMS: dict[object, Term] = {}
 TRUE, FALSE = Term("true"), Term("false")
 
 
-@singledispatch
 def as_term(value: object) -> Term:
-    """A term, a truth value or an exact number. `dpspec.terms.bridge` adds SymPy's formulas."""
+    return value if type(value) is Term else converted(value)
+
+
+@singledispatch
+def converted(value: object) -> Term:
+    """An exact number. `dpspec.terms.bridge` adds SymPy's formulas."""
     if isinstance(value, bool):
-        return TRUE if value else FALSE
+        raise IllTyped(
+            f"Python made this {value}: write Equal(a, b) for a == b, and ~Equal(a, b) for a != b"
+        )
     if isinstance(value, int | Fraction):
-        return Term("num", label=Fraction(value))
-    if not isinstance(value, Term):
-        raise IllTyped(f"expected a term, an exact number or a SymPy formula, not {value!r}")
-    return value
+        return _number(value.numerator, value.denominator)
+    raise IllTyped(f"expected a term, an exact number or a SymPy formula, not {value!r}")
+
+
+@cache
+def _number(numerator: int, denominator: int) -> Term:
+    return Term("num", label=Fraction(numerator, denominator))
 
 
 def variable(name: str | int, of: Type) -> Term:
@@ -189,46 +200,50 @@ def function_of(
     x: Term, body: Term, name: str = "", build: Callable[..., Term] = Term.over
 ) -> Term:
     """λx. body. `build` makes each part again that had x in it."""
-
-    @cache
-    def bound(part: Term, depth: int) -> Term:
-        if part is x:
-            return Term("bound", label=depth, declared=x.type)
-        below = depth + (part.op == "lam")
-        return build(part, *(bound(a, below) for a in part.args)) if x in part.free else part
-
     if x.op != "var" or body.loose:
         raise IllTyped(f"only a variable can be bound, not {x.op}")
-    return Term("lam", bound(body, 0), label=name, declared=x.type)
+    return Term("lam", _bound(body, 0, x, build), label=name, declared=x.type)
+
+
+@cache
+def _bound(part: Term, depth: int, x: Term, build: Callable[..., Term]) -> Term:
+    if part is x:
+        return Term("bound", label=depth, declared=x.type)
+    if x not in part.free:
+        return part
+    below = depth + (part.op == "lam")
+    return build(part, *[_bound(arg, below, x, build) for arg in part.args])
 
 
 @cache
 def applied(function: Term, argument: Term) -> Term:
     """The function at the argument: if it is a `lam`, its body with the argument put in."""
-
-    @cache
-    def opened(part: Term, depth: int) -> Term:
-        if part.loose <= depth:
-            return part
-        below = depth + (part.op == "lam")
-        return argument if part.op == "bound" else part.over(*(opened(a, below) for a in part.args))
-
     if (call := function(argument)).loose:
         raise IllTyped("a bound variable is outside its binder")
-    return opened(function.args[0], 0) if function.op == "lam" else call
+    return _opened(function.args[0], 0, argument) if function.op == "lam" else call
+
+
+@cache
+def _opened(part: Term, depth: int, argument: Term) -> Term:
+    if part.loose <= depth:
+        return part
+    if part.op == "bound":
+        return argument
+    below = depth + (part.op == "lam")
+    return part.over(*[_opened(arg, below, argument) for arg in part.args])
 
 
 def replaced(term: Term, changes: Mapping[Term, Term]) -> Term:
     """With all these variables or other parts replaced at once. No binder can capture."""
-    needs = {old.free for old in changes}
+    return _replaced(term, dict(changes), {old.free for old in changes})
 
-    @cache
-    def new(part: Term) -> Term:
-        if part in changes or not any(free <= part.free for free in needs):
-            return changes.get(part, part)
-        return part.over(*map(new, part.args))
 
-    return new(term)
+def _replaced(part: Term, done: dict[Term, Term], needs: set[frozenset[Term]]) -> Term:
+    if part not in done:
+        if not any(map(part.free.issuperset, needs)):
+            return part
+        done[part] = part.over(*[_replaced(arg, done, needs) for arg in part.args])
+    return done[part]
 
 
 def retyped(term: Term, types: Mapping[str, Type]) -> Term:

@@ -23,8 +23,20 @@ from dpcheck.proof.derivation.writing import TableWriter
 from dpcheck.proof.kernel.probability.certificate import Stated, Tables
 from dpcheck.proof.kernel.probability.rules import Judgement
 from dpcheck.proof.kernel.work import budget
-from dpspec import Cite, Line, Statement
-from dpspec.calculus import Averaged, Dist, E, Equal, ForAll, Indicator, Lambda, Pr, Sum, make
+from dpspec import Cite, Line, Statement, Use
+from dpspec.calculus import (
+    Averaged,
+    Dist,
+    E,
+    Equal,
+    ForAll,
+    Indicator,
+    Lambda,
+    Pr,
+    Sum,
+    make,
+    named,
+)
 from dpspec.terms.parts import type_variables
 from dpspec.terms.term import variable
 from dpspec.terms.types import Bool, Fn, Nat, Real, Type
@@ -271,3 +283,13 @@ def test_a_bound_variable_does_not_take_a_free_one_s_name():
     evidence = assuming(ForAll(other := variable("other", Real), other <= t))
     next(row for row in evidence["theorems"][0]["terms"] if row[0] == "lam")[1] = "t"
     assert dpcheck.replay(evidence).claim == ("∀t′: Real. t′ ≤ t",)
+
+
+def test_a_citation_that_is_moved_to_another_set_is_said_to_be():
+    u, z = named("u", X), variable("z", X)
+    small = ForAll(z, Equal(z, u))
+    source = Statement("one", "One", claim=small, steps=[Cite("known", small, source="a book")])
+    at = {u: named("u", Bool)}
+    moved = ForAll(b := variable("z", Bool), Equal(b, at[u]))
+    user = Statement("two", "Two", claim=moved, steps=[Use("use", source, at)])
+    assert "what is cited of X holds" in dpcheck.replay(dpcheck.verify(user).proof()).trusts[-1]

@@ -9,7 +9,7 @@ import dpcheck
 from benchmarks import variants
 from dpcheck.proof.verifier.examining import own_steps
 from dpspec import Inequality
-from dpspec.calculus import Bool, Fold, Lambda, make, spent, then, variables
+from dpspec.calculus import TRUE, Bool, Fold, Lambda, make, spent, then, variables
 from dpspec.papers import statements
 from dpspec.papers.ns import lemma_3_3
 from dpspec.papers.rruv import basic_odometer, pure_part, stopped, wrrw_linear
@@ -50,7 +50,7 @@ def seeing_its_output(cost):
 
 
 FITS = (spent(eps_i, w) <= eps) & (spent(delta_i, w) <= delta)
-LATE = Fold(w, True, Lambda(v, o, variables("b", Bool), Lambda(w, FITS)(v)))
+LATE = Fold(w, TRUE, Lambda(v, o, variables("b", Bool), Lambda(w, FITS)(v)))
 ELL = log(1 / delta)
 
 REFUTED = {

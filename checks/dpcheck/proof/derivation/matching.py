@@ -154,7 +154,7 @@ def _chosen(
     if any(arg.op != "bound" for arg in args) or len(set(args)) < len(args):
         return True
     for arg in args[::-1]:
-        target = function_of(x := bound[-1 - int(arg.label)], target, str(x.label)[:0])
+        target = function_of(bound[-1 - int(arg.label)], target)
     if not target.free.isdisjoint(bound):
         return False
     return normal(values.setdefault(unknown, target)) is normal(target)

@@ -15,7 +15,7 @@ from dpcheck.proof.search.proposing import steps_for
 from dpspec.terms.term import Term, variable
 from dpspec.terms.types import Int, Real
 
-x, y, z = (variable(name, Real) for name in "xyz")
+x, y = (variable(name, Real) for name in "xy")
 whole = variable("k", Int)
 _SMALL_STEPS = 100_000
 
@@ -63,7 +63,7 @@ def searched(claim: Claim, steps: int) -> Derived | None:
 
 @cache
 def known_law(goal: Term, *given: Term) -> Derived:
-    """A small fact about x, y, z and the integer k, which the search is sure to find."""
+    """A small fact about x, y and the integer k, which the search is sure to find."""
     found = searched(claim_of(goal, given), _SMALL_STEPS)
     assert found, goal
     return found

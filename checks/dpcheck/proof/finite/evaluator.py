@@ -28,7 +28,7 @@ class Interpretation:
     def __init__(self, universe: Universe, values: dict[Term, Value]) -> None:
         self.universe, self.values = universe, values
         self.undefined = False
-        """Whether some value so far has been 0 only by convention, as 1/0 is."""
+        """Whether some value so far has been one only by convention, as 1/0 is 0."""
         self._closed: dict[Term, Value] = {}
 
     def value(self, term: Term, bound: _Bound = ()) -> Value:
@@ -99,11 +99,14 @@ class Interpretation:
         try:
             found = operated(op, [fmpq(x) if type(x) is int else known(x) for x in args])
         except Undefined:
-            self.undefined = True
-            return 0
+            return self._by_convention(0)
         if isinstance(found, arb) and found.is_integer() and abs(found) < 1 << 60:
             return int(found.mid().fmpq().p)
         return int(found.p) if isinstance(found, fmpq) and found.q == 1 else found
+
+    def _by_convention(self, value: Value) -> Value:
+        self.undefined = True
+        return value
 
     def _related(self, op: str, of: Type, a: Value, b: Value) -> bool:
         if a is b:
@@ -130,11 +133,11 @@ class Interpretation:
             case "ret", [x]:
                 return [(x, 1)]
             case "uniform", [size]:
-                return [(k, fmpq(1, size)) for k in _below(size)] or [(0, 1)]
+                return [(k, fmpq(1, size)) for k in _below(size)] or self._by_convention([(0, 1)])
             case "bind", [law, then]:
                 return [(y, p * q) for x, p in law for y, q in _counted(then(x))]
             case "weighted", [law, weight]:
-                return _reweighted(law, weight)
+                return _reweighted(law, weight) or self._by_convention(law)
             case "mean", [law, f]:
                 return self._arithmetic("add", [0, *(p * known(f(x)) for x, p in law)])
             case "sum", [size, f]:
@@ -178,11 +181,11 @@ def _counted(law: Outcomes) -> Outcomes:
     return law
 
 
-def _reweighted(law: Outcomes, weight: Callable[[Value], Any]) -> Outcomes:
+def _reweighted(law: Outcomes, weight: Callable[[Value], Any]) -> Outcomes | None:
     masses = [(x, p * w, sign(w)) for x, p in law for w in [known(weight(x))]]
     signs = {side for *_, side in masses}
     if -1 in signs or 1 not in signs:
-        return law
+        return None
     total = sum((mass for _, mass, _ in masses), start=fmpq(0))
     return [(x, mass / total) for x, mass, side in masses if side]
 

@@ -20,6 +20,7 @@ from dpcheck.proof.kernel.probability.algebra import stated
 from dpcheck.proof.kernel.probability.normal import normal
 from dpcheck.proof.kernel.probability.rules import Judgement
 from dpcheck.proof.verifier.formal import Formal, formal
+from dpcheck.proof.verifier.implication import meanings
 from dpcheck.proof.verifier.inference import assumed, knowledge, unfolding
 from dpcheck.proof.verifier.places import Spot
 from dpcheck.proof.verifier.results import Check, StepResult
@@ -98,12 +99,9 @@ class Assembly:
         if check.evidence is None:
             return prove(goal, (), known)
         claim = claim_from_json(check.evidence["claim"])
-        symbols = {x.name: x for each in (check.goal, *check.domain) for x in each.free_symbols}
-        meanings = {**symbols, **check.names}
+        meant = meanings(check)
         values = {
-            variable(name, Int if name in claim.integers else Real): self.reading.term(
-                meanings[name]
-            )
+            variable(name, Int if name in claim.integers else Real): self.reading.term(meant[name])
             for name in claim.variables
         }
         law = with_definedness(claim, proof_from_json(check.evidence["proof"]))

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
 import sympy
 from sympy import Expr, Rel
@@ -15,6 +16,7 @@ from dpcheck.core.errors import InputError
 from dpcheck.core.verdict import Verdict
 from dpcheck.proof.kernel.report import ProofResult
 from dpcheck.proof.parser import read_claim
+from dpcheck.proof.parser.reading import Reading
 from dpcheck.proof.proving import DEFAULT_SECONDS, DEFAULT_STEPS, bracket, decide
 from dpcheck.proof.verifier.formulas import plain
 from dpcheck.proof.verifier.grid import POINTS, GridResult, check_on_grid, refutes
@@ -63,7 +65,7 @@ def seems_false(goal: Rel, domain: tuple[Rel, ...], points: int) -> bool:
 def boundary_of(goal: Rel, domain: tuple[Rel, ...], name: Expr) -> tuple[str, str] | None:
     """A certified bracket for the value of `name` at which `goal` stops holding."""
     try:
-        reading = read_claim(*_bare(goal, domain)[1:])
+        reading = _read(*_bare(goal, domain)[1:])
         variable = reading.variable(name)
     except InputError:
         return None
@@ -73,7 +75,18 @@ def boundary_of(goal: Rel, domain: tuple[Rel, ...], name: Expr) -> tuple[str, st
 
 def _attempt(goal: Rel, domain: Sequence[Rel], steps: int) -> ProofResult:
     """SymPy, unlike text, has only one reading."""
-    return decide(read_claim(goal, domain).claim, steps, time.monotonic() + DEFAULT_SECONDS)
+    return decide(_read(goal, tuple(domain)).claim, steps, time.monotonic() + DEFAULT_SECONDS)
+
+
+@lru_cache(maxsize=1 << 10)
+def _read(goal: Rel, domain: tuple[Rel, ...]) -> Reading:
+    return read_claim(goal, domain)
+
+
+def meanings(check: Check) -> dict[str, Any]:
+    """What each variable of its evidence stands for. The kernel may have another name for it."""
+    symbols = _read(*_bare(check.goal, check.domain)[1:]).symbols
+    return {name: check.names.get(str(x), x) for x, name in symbols.items()}
 
 
 @lru_cache(maxsize=1 << 8)
@@ -92,8 +105,9 @@ def _grid(goal: Rel, domain: tuple[Rel, ...], points: int, sure: bool) -> GridRe
 
 def _confirmed(goal: Rel, domain: tuple[Rel, ...], proof: ProofResult) -> bool:
     symbols = set().union(*(each.free_symbols for each in (goal, *domain)))
+    names = _read(goal, domain).symbols
     try:
-        at = {symbol: exact((proof.witness or {})[symbol.name]) for symbol in symbols}
+        at = {symbol: exact((proof.witness or {})[names[symbol]]) for symbol in symbols}
     except (KeyError, ValueError):  # such as sqrt(2): the kernel's word has to do
         return True
     return refutes(goal, [*_signs(goal, *domain), *domain], at)

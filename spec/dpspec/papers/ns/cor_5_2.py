@@ -49,9 +49,10 @@ from dpspec.terms.term import Term
 L_k, L_alpha, L_X = reals("L_k L_alpha L_X")
 C, X = quantity("C", "C"), quantity("|X|", "|X|")
 a = variables("a", Fn(Nat, Real))
-PMW = named("PMW", Fn(Sample, Dist(Pair(H.type, a.type))))
-RUN = {S: iid(n, D), (H, a): PMW(S)}
-QUERIES = Lambda(S, Program({(H, a): PMW(S)}, Return(H)))
+PMW = named("PMW", Fn(Nat, Nat, Real, Real, Real, Sample, Dist(Pair(H.type, a.type))))
+TUNED = PMW(n, k, eps, delta, beta)
+RUN = {S: iid(n, D), (H, a): TUNED(S)}
+QUERIES = Lambda(S, Program({(H, a): TUNED(S)}, Return(H)))
 
 
 def off(error: Term, margin: object) -> Term:
@@ -79,7 +80,7 @@ COR_5_2 = Statement(
         **MEANINGS,
         C: "the constant in PMW's accuracy theorem",
         X: "the size of the domain",
-        PMW: "private multiplicative weights, with its analyst",
+        PMW: "private multiplicative weights, tuned to n, k, ε, δ and β, with its analyst",
     },
     hypotheses=[*RANGES, n >= 1, n >= 200_000 * C * L_k * L_alpha * L_X / alpha**3],
     let={
@@ -109,7 +110,7 @@ COR_5_2 = Statement(
         ),
         Cite(
             "pmw",
-            [Private(PMW, n, eps, delta), Pr(RUN, ON_SAMPLE) <= beta / 2],
+            [Private(TUNED, n, eps, delta), Pr(RUN, ON_SAMPLE) <= beta / 2],
             given=[eps > 0, eps <= 1, delta > 0, delta <= HALF, n >= PMW_ROWS],
             by="pmw-size",
             source="the privacy and accuracy of PMW (Hardt and Rothblum, 2010)",

@@ -6,6 +6,7 @@ from sympy import log
 
 from dpspec import Instance, integers, reals
 from dpspec.calculus import (
+    FALSE,
     Bool,
     Dist,
     Fn,
@@ -58,7 +59,7 @@ ENOUGH_ROWS = [n >= 1, n >= 2 / eps**2 * log(8 / delta)]
 UNIT = delta / eps * log(2 / eps)
 """The paper's failure probabilities are multiples of this."""
 
-ZERO = Lambda(z, False)
+ZERO = Lambda(z, FALSE)
 CONSTANT = Instance(
     "A ignores its input and outputs the predicate that is always 0",
     {A: Lambda(S, Return(ZERO)), chooser: Lambda(samples, Return(ZERO, 0))},

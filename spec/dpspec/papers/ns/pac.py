@@ -2,6 +2,7 @@ from sympy import log
 
 from dpspec import Case, Erratum, Inequality, Instance, Line, Printed, Statement, Use
 from dpspec.calculus import (
+    FALSE,
     Always,
     At,
     Bool,
@@ -79,7 +80,7 @@ ONE_HYPOTHESIS = Instance(
         A: Lambda(S, Return(ZERO)),
         C: Lambda(g, Equal(g, ZERO)),
         target: ZERO,
-        D: Return(make("arb", of=X), False),
+        D: Return(make("arb", of=X), FALSE),
     },
     by=[Inside(S), Have(Lambda(h, C, FITS)(ZERO, Lambda(g, Equal(g, ZERO))))],
 )

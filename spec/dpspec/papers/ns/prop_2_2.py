@@ -5,6 +5,7 @@ from sympy import exp
 from dpspec import Inequality, Line, Statement
 from dpspec.calculus import (
     EM,
+    TRUE,
     At,
     Averaged,
     Bool,
@@ -38,8 +39,8 @@ def weight(quality: object) -> Any:
     return exp(eps * quality / (2 * Delta))
 
 
-def total(rows: Term, event: object = True) -> Term:
-    return Sum({f: m}, weight(q(rows, f)) * (1 if event is True else Indicator(event)))
+def total(rows: Term, event: object = TRUE) -> Term:
+    return Sum({f: m}, weight(q(rows, f)) * (1 if event is TRUE else Indicator(event)))
 
 
 def chance(rows: Term, event: Term) -> Term:

@@ -4,6 +4,8 @@ from sympy import exp, floor, log
 
 from dpspec import Inequality, Line, Statement, Use, integers, reals
 from dpspec.calculus import (
+    FALSE,
+    TRUE,
     At,
     Averaged,
     Fn,
@@ -153,7 +155,7 @@ ADVANCED_ODOMETER = Statement(
             "nearest-scale",
             [y_s > 0, y_s <= V_t, V_t <= 2 * y_s],
             on=INSIDE,
-            by=[Rewrite(IS_INSIDE, True), At(DOUBLING, r=V_t, t=1 / n**2)],
+            by=[Rewrite(IS_INSIDE, TRUE), At(DOUBLING, r=V_t, t=1 / n**2)],
             text="In that range, the history's scale is the largest that is at most V.",
         ),
         Inequality(
@@ -189,7 +191,7 @@ ADVANCED_ODOMETER = Statement(
             "room-outside",
             ROOM,
             on=~IS_INSIDE,
-            by=[Rewrite(IS_INSIDE, False), "drift", "level"],
+            by=[Rewrite(IS_INSIDE, FALSE), "drift", "level"],
             text="There the reading is D plus the curve of the smallest scale.",
         ),
         Line(

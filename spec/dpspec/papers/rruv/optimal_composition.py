@@ -3,6 +3,7 @@ from sympy import exp
 from dpspec import Line, Statement, integers, reals
 from dpspec.calculus import (
     PREVIOUS,
+    TRUE,
     Always,
     At,
     Bool,
@@ -61,7 +62,7 @@ HERE = {"epsilon": epsilons(n), "delta": deltas(n)}
 
 u, last, fine = variables("u", List(Response)), variables("o", Response), variables("s", Bool)
 RR_P, RR_Q = variables("RR_P RR_Q", Fn(Nat, Dist(Response)))
-CLEAN = Fold(u, True, Lambda(u, last, fine, fine & ~make("fst", last)))
+CLEAN = Fold(u, TRUE, Lambda(u, last, fine, fine & ~make("fst", last)))
 RATIO = Fold(u, 1, Lambda(u, last, q, q * make("snd", last)))
 LIKELY = variables("G", Fn(Real, u.type, Bool))
 

@@ -14,7 +14,7 @@ from dpspec.terms import definitions
 from dpspec.terms.definitions import EM, Always, Close, Pr, Private, coin, excess, iid, mass
 from dpspec.terms.notation import E, Equal, ForAll, If, Lambda, Program, Return, Sum, make
 from dpspec.terms.parts import spine
-from dpspec.terms.term import as_term, variable
+from dpspec.terms.term import FALSE, TRUE, as_term, variable
 from dpspec.terms.types import Bool, Fn, Int, Nat, Real
 
 j, k, t = variable("j", Nat), variable("k", Nat), variable("t", Real)
@@ -104,7 +104,7 @@ def test_randomized_response_at_its_edge(claim, expected):
         (definitions.some(3, Lambda(k, k >= 2)), True),
         (definitions.some(3, Lambda(k, k >= 3)), False),
         (Equal(Program({k: DIE}, Return(make("min", k, 1))), coin(Fraction(5, 6))), True),
-        (ForAll(t, t >= 0) & False, False),
+        (ForAll(t, t >= 0) & FALSE, False),
     ],
 )
 def test_quantifiers_and_equal_laws(claim, expected):
@@ -134,7 +134,7 @@ def test_what_cannot_be_told_is_undecided(term):
 @pytest.mark.parametrize("term", [make("div", 1, 0), make("log", 0), make("sqrt", -1)], ids=str)
 def test_a_value_by_convention_is_0_and_is_noted(term):
     model = Interpretation(Universe({}), {})
-    assert (model.value(If(True, 1, term)), model.undefined) == (1, False)
+    assert (model.value(If(TRUE, 1, term)), model.undefined) == (1, False)
     assert (model.value(term), model.undefined) == (0, True)
 
 

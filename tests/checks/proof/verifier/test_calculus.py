@@ -4,12 +4,12 @@ import runpy
 from pathlib import Path
 
 import pytest
-from sympy import Rational, Symbol, exp
+from sympy import Eq, Or, Rational, Symbol, exp
 
 import dpcheck
 from dpcheck.proof.verifier import memos
 from dpcheck.proof.verifier.formulas import number_text
-from dpspec import Cite, Line, Statement, Use, integers, reals
+from dpspec import Cite, Inequality, Line, Statement, Use, integers, reals
 from dpspec.calculus import (
     At,
     Averaged,
@@ -39,6 +39,7 @@ from dpspec.calculus import (
     variables,
 )
 from dpspec.lemmas import UNION
+from dpspec.terms.types import IllTyped
 
 EXAMPLE = Path(__file__).parents[4] / "examples" / "group_privacy.py"
 
@@ -210,3 +211,43 @@ def test_a_number_with_very_many_digits_is_no_crash(power, verdict, few_models):
 
 def test_such_a_number_is_shown_to_six_digits():
     assert number_text(Rational(1, 3 * 10**9000)) == "3.33333e-9001"
+
+
+@pytest.mark.parametrize(
+    ("write", "advice"),
+    [
+        (lambda: Pr({x: D}, f(x) == 1), "write Equal"),
+        (lambda: Lambda(x, h(x) & (f(x) != t)), "write Equal"),
+        (lambda: ForAll({t: n}, t >= 0), "declare it with `integers`"),
+        (lambda: ForAll({t: Nat}, t >= 0), "declare it with `integers`"),
+        (lambda: checked(Or(*((p := Symbol("p", positive=True)) > 1, p >= p**2))), "its sign"),
+    ],
+)
+def test_what_would_silently_say_something_else_is_refused(write, advice):
+    with pytest.raises(IllTyped, match=advice):
+        write()
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        Pr({j: coin(t)}, j >= 1) >= t,
+        make("pow", -8, Rational(1, 3)) ** 3 + TAIL <= -7,
+        make("exp", -make("atanh", 1)) * TAIL <= 0,
+    ],
+)
+def test_a_claim_that_is_undefined_is_neither_proved_nor_refuted(claim):
+    assert checked(claim, t >= 2).verdict == "gap"
+
+
+def test_a_symbol_may_have_a_name_that_the_kernel_keeps_for_itself():
+    pi, eps, epsilon = reals("pi eps epsilon")
+    claim = TAIL * epsilon <= pi**2 * epsilon
+    steps = [Inequality("square", pi**2 * epsilon >= epsilon), Line("line", claim, by="square")]
+    assert checked(claim, pi >= 1, eps > 0, epsilon > eps, steps=steps).verdict == "proved"
+
+
+def test_a_domain_in_which_hardly_a_point_is_found_gives_no_pass():
+    curve = Eq(t**5 + r**5 + t * exp(r) + r * exp(t), 0)
+    found = dpcheck.prove(t**2 <= 0, [curve], steps=100_000)
+    assert found.verdict == "unknown" and "only 1 point" in found.reason

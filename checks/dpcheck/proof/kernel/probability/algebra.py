@@ -18,7 +18,7 @@ from dpcheck.proof.kernel.probability.rules import Judgement
 from dpcheck.proof.kernel.rules import RuleStep
 from dpspec.terms.notation import make
 from dpspec.terms.operations import RELATIONS, TOTAL
-from dpspec.terms.term import Term, as_term, variable
+from dpspec.terms.term import FALSE, Term, as_term, variable
 from dpspec.terms.types import Int, Real
 
 
@@ -63,4 +63,4 @@ def definedness(part: Term) -> Iterator[Term]:
         case "pow", [x, y]:
             yield (x > 0) | ((x >= 0) & (y >= 0))
         case op, _ if op not in (*TOTAL, "num", "var", "pi", "add", "sub", "mul", "neg"):
-            yield as_term(False)
+            yield FALSE

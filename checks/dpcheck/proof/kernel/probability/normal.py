@@ -96,12 +96,12 @@ def _logic(op: str, args: list[Term]) -> Term | None:
         case ("<=", [a, b]) | (">=", [b, a]):
             gap = normal(b - a)
             if isinstance(gap.label, Fraction):
-                return as_term(gap.label >= 0)
+                return TRUE if gap.label >= 0 else FALSE
             return TRUE if gap.type is Nat else gap >= 0
         case "!=", [a, b]:
             return normal(~Term("==", a, b))
         case "==", [a, b] if a is b or (a.type in NUMBERS and normal(b - a).op == "num"):
-            return as_term(a is b or normal(b - a) is ZERO)
+            return TRUE if a is b or normal(b - a) is ZERO else FALSE
         case ("==", [Term(op="true"), p]) | ("==", [p, Term(op="true")]):
             return p
         case ("==", [Term(op="false"), p]) | ("==", [p, Term(op="false")]):
@@ -233,7 +233,7 @@ def _summed(x: Term, domain: Term, product: Multiplicands) -> Combination:
     if inside:
         whole = min(_orders(nest, total([(inside, Fraction(1))])), key=rank)
     else:
-        whole = domain if domain.type is Nat else ONE
+        whole = ONE if domain.type.name == "Dist" else domain
     return {(*outside, *m): w for m, w in combination(whole).items()}
 
 

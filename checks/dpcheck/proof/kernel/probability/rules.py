@@ -36,7 +36,7 @@ def _without(premise: Judgement, *dropped: Term) -> tuple[Term, ...]:
 
 def _gives(claim: Term, *hypotheses: Iterable[Term]) -> Judgement:
     every = tuple(dict.fromkeys(p for group in hypotheses for p in group))
-    _need(all(p.type is Bool for p in (claim, *every)), "not a proposition")
+    _need(all(p.type is Bool and not p.loose for p in (claim, *every)), "not a proposition")
     return Judgement(every, claim)
 
 
@@ -80,7 +80,8 @@ def instantiate(
 ) -> Judgement:
     """Put in the types, and then the values, in the hypotheses as in the claim."""
     _need(all(x.op == "var" for x in values), "not a variable")
-    _need(all(within(value.type, x.type) for x, value in values.items()), "a value of another type")
+    fit = (within(value.type, x.type) and not value.loose for x, value in values.items())
+    _need(all(fit), "a value of another type")
     claim, *rest = (
         replaced(retyped(p, types), values) for p in (premise.claim, *premise.hypotheses)
     )

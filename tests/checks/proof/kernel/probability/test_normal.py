@@ -22,7 +22,7 @@ OTHERS += " fst snd snoc ret uniform bind mean weighted sum rec fold"
 FAULTS = {
     "x·(1/x) = 1": ("return normal(a * b**-1)", "return ONE if a is b else normal(a * b**-1)"),
     "1/0 = 1": ("a**-1 if parts else ZERO", "a**-1 if parts else ONE"),
-    "Σc = c": ("domain if domain.type is Nat else ONE", "ONE"),
+    "Σc = c": ('ONE if domain.type.name == "Dist" else domain', "ONE"),
     "dependent binders trade places": ("if not any(y in domain.free for y, _ in nest)", ""),
     "x² = x": (' or x.op != "indicator"', ""),
     "< is ≤": ("normal(~(b <= a))", "normal(a <= b)"),
