@@ -9,8 +9,10 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 verify: $(VENV)/.product
 	@$(BIN)/dpcheck verify
 
+# The tests start many interpreters, which should share their bytecode. Some tests only wait, so
+# even two cores are better used by three workers.
 test: $(VENV)/.tests
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadgroup
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest -n 3 --dist loadgroup
 
 lint: $(VENV)/.tests
 	$(BIN)/ruff check .

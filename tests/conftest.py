@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pytest
 
 from dpcheck.cli import main
+from dpcheck.pytest_plugin import running_test
 
 pytest_plugins = ["pytester"]
 
@@ -26,6 +27,12 @@ def pytest_collection_modifyitems(items):
         path = item.path.as_posix()
         groups = (name for name, parts in WORKERS.items() if any(x in path for x in parts))
         item.add_marker(pytest.mark.xdist_group(next(groups, item.path.stem)))
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_witness(tmp_path_factory):
+    """Or a second run would replay what the first had found, and test no search."""
+    running_test().folder = tmp_path_factory.getbasetemp() / "witnesses"
 
 
 @dataclass
@@ -54,7 +61,7 @@ def cli(capfd):
 @pytest.fixture
 def few_models(monkeypatch):
     """For a test of what is not proved, to which the hunt for a counterexample adds nothing."""
-    monkeypatch.setattr("dpcheck.proof.finite.search.hunting._STEPS_ON_AVERAGE", 300)
+    monkeypatch.setattr("dpcheck.proof.finite.search.hunting._STEPS_ON_AVERAGE", 100)
 
 
 @pytest.fixture(scope="session")

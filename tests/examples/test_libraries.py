@@ -28,10 +28,9 @@ CALLS = {
 
 
 @pytest.fixture
-def name(request, need, tmp_path, monkeypatch):
+def name(request, need):
     library = request.param.partition("-")[0]
     need(MODULES.get(library, library))
-    monkeypatch.chdir(tmp_path)  # a failed assertion saves its witness
     return request.param
 
 

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from functools import partial
 from types import CodeType, FrameType
 
+from dpcheck.targets.heap import instances
+
 
 def in_import(thread: int, caller: CodeType) -> bool:
     codes = _codes(sys._current_frames().get(thread), caller)
@@ -16,7 +18,7 @@ def in_import(thread: int, caller: CodeType) -> bool:
 
 def in_callback(frame: FrameType | None, caller: CodeType) -> bool:
     """Whether it is within a function that ctypes has handed to C."""
-    thunks = [thing for thing in gc.get_objects() if type(thing).__name__ == "CThunkObject"]
+    thunks = instances({x for x in object.__subclasses__() if x.__name__ == "CThunkObject"})
     functions = [each.func if type(each) is partial else each for each in gc.get_referents(*thunks)]
     callbacks = {getattr(function, "__code__", None) for function in functions}
     return not callbacks.isdisjoint(_codes(frame, caller))

@@ -3,7 +3,6 @@ import re
 import pytest
 
 from dpcheck import L1, LInf, assert_private, audit
-from dpcheck.audits.saving import WitnessStore
 from dpspec.mechanisms import ALL, laplace
 
 
@@ -21,8 +20,7 @@ def test_sampling_passes_the_correct_ones(mechanism):
 
 
 @pytest.mark.parametrize("mechanism", [m for m in ALL if m.flaw], ids=lambda m: m.name)
-def test_sampling_refutes_the_broken_ones(mechanism, monkeypatch):
-    monkeypatch.setattr(WitnessStore, "of_running_test", lambda: None)  # save no witness
+def test_sampling_refutes_the_broken_ones(mechanism):
     with pytest.raises(AssertionError, match="chance of a false alarm"):
         audited(mechanism, assert_private, calls=10**6, real_numbers=mechanism.claim.real_numbers)
 

@@ -153,7 +153,7 @@ def test_a_changed_statement_or_a_circular_proof_is_unknown(markov, change, reas
     assert result.verdict == "unknown" and reason in result.reason
 
 
-def test_a_citation_is_trusted_in_plain_sight():
+def test_a_citation_is_trusted_in_plain_sight(few_models):
     evidence = proof_of(Cite("markov", MARKOV, source="Markov (1884)"))
     result = dpcheck.replay(evidence)
     (trusted,) = result.trusts
@@ -164,7 +164,7 @@ def test_a_citation_is_trusted_in_plain_sight():
 
 
 @pytest.mark.parametrize("hypotheses", [[], [t > 0]], ids=["outright", "with a hypothesis"])
-def test_what_is_only_cited_does_not_replay_as_proved(hypotheses):
+def test_what_is_only_cited_does_not_replay_as_proved(hypotheses, few_models):
     step = Cite("jensen", claim := E({x: D}, f(x) ** 2) >= MEAN**2, source="Jensen (1906)")
     found = dpcheck.verify(Statement("j", "J", hypotheses=hypotheses, claim=claim, steps=[step]))
     assert found.verdict == dpcheck.replay(found.proof()).verdict == "cited"

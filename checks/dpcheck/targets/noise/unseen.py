@@ -6,12 +6,12 @@ import gc
 import pickle
 import sys
 from collections.abc import Callable, Iterator
-from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from dpcheck.targets.built_ins import DRAWING, watched
+from dpcheck.targets.heap import instances
 
 _OPAQUE = ("opendp", "numba", "jax", "tensorflow", "cupy")
 """These draw in compiled code, where no call can be seen."""
@@ -23,8 +23,7 @@ class Unseen:
     """The generators of NumPy and PyTorch are watched by their states, others as they are used."""
 
     def __init__(self, ours: np.random.Generator) -> None:
-        things, kinds = gc.get_objects(), {*_descendants(np.random.BitGenerator)}
-        every = compress(things, map(kinds.__contains__, map(type, things)))
+        every = instances({*_descendants(np.random.BitGenerator)})
         self._generators = [each for each in every if each is not ours.bit_generator]
         self._states, self._excusing = b"", False
         self._blind = "gc.freeze may hide its generators" * (gc.get_freeze_count() > _FROZEN)

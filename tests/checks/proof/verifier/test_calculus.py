@@ -236,7 +236,7 @@ def test_what_would_silently_say_something_else_is_refused(write, advice):
         make("exp", -make("atanh", 1)) * TAIL <= 0,
     ],
 )
-def test_a_claim_that_is_undefined_is_neither_proved_nor_refuted(claim):
+def test_a_claim_that_is_undefined_is_neither_proved_nor_refuted(claim, few_models):
     assert checked(claim, t >= 2).verdict == "gap"
 
 

@@ -61,7 +61,7 @@ def slabs_of(forms: Sequence[LinearForm], kinds: Sequence[str]) -> dict[Directio
             if form.constant <= 0:
                 return None
             continue
-        direction, end, from_below = _half_space(form)
+        direction, end, from_below = (_half_space if len(form.weights) > 2 else _short_one)(form)
         slab = slabs.setdefault(direction, Slab())
         if from_below:
             slab.low = max(slab.low, end)
@@ -75,12 +75,14 @@ def slabs_of(forms: Sequence[LinearForm], kinds: Sequence[str]) -> dict[Directio
     return slabs
 
 
-@lru_cache(maxsize=1024)
 def _half_space(form: LinearForm) -> tuple[Direction, float, bool]:
     lead = form.weights[min(form.weights)]
     weights = ((i, form.weights[i] / lead) for i in sorted(form.weights))
     direction = tuple((i, _Weight(str(weight), _float(weight))) for i, weight in weights)
     return direction, _float(-form.constant / lead), lead > 0
+
+
+_short_one = lru_cache(1024)(_half_space)
 
 
 def _float(x: fmpq) -> float:

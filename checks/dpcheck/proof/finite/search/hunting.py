@@ -64,7 +64,8 @@ def survey(statement: Judgement, examples: int = EXAMPLES) -> Survey:
 
     def attempt(draw: Drawing) -> Interpretation | None:
         nonlocal steps_left
-        if found.unmet.total() > _MOST_IN_VAIN and not (found.true_in or found.false_in):
+        in_vain = found.unmet.total() > _MOST_IN_VAIN and not found.true_in
+        if (in_vain or steps_left <= 0) and not found.false_in:
             raise _Hopeless
         model = None
         with (
