@@ -13,8 +13,8 @@ from fractions import Fraction
 from flint import fmpq
 
 from dpcheck.core.progress import progress
+from dpcheck.planner.enclosing import Failure
 from dpcheck.planner.limits import horizon
-from dpcheck.planner.search import Failure
 from dpcheck.planner.spans import PRECISION, ZERO, below, span
 from dpcheck.planner.tails import SizeRange
 from dpcheck.planner.worst import MAX_EFFORT, MAX_EPSILON, MAX_SAMPLES, Setting

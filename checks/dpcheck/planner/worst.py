@@ -9,7 +9,7 @@ from flint import arb, fmpq
 
 from dpcheck.core.parameters import number, whole
 from dpcheck.planner.cells import Quantities
-from dpcheck.planner.search import Failure, Maximum
+from dpcheck.planner.enclosing import Failure, Maximum
 from dpcheck.planner.spans import PRECISION, rounded_down, rounded_up
 from dpcheck.planner.tails import SizeRange
 from dpspec.balls import precision, to_fmpq

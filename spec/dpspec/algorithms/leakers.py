@@ -36,7 +36,7 @@ def leak_blocks(sample: ArrayLike, blocks: int, delta: Number, rng: Generator) -
 
 
 def leak_subset(sample: ArrayLike, alpha: Number, delta: Number, rng: Generator) -> Floats:
-    """As repaired, for any n and α: leak ⌈αn⌉ random rows with probability min(1, δn/⌈αn⌉).
+    """For any n and α: leak ⌈αn⌉ random rows with probability min(1, δn/⌈αn⌉).
 
     >>> rng = np.random.default_rng(0)
     >>> leak_subset([1, 2, 3, 4], 0.5, 0.1, rng).tolist()

@@ -1,1 +1,4 @@
-"""The search for proofs in the calculus. None of it is trusted: the kernel replays them."""
+"""The search for proofs in the calculus. The kernel replays them, so no certificate trusts it.
+
+The verdict of a single step trusts `derived.judged`, which hands its rules to the kernel.
+"""
