@@ -12,7 +12,9 @@ from benchmarks import calculus as fuzzer
 from benchmarks.terms import Dist
 from dpcheck.proof.kernel.probability import algebra, rules
 from dpcheck.proof.kernel.probability.certificate import RULES
-from dpspec.terms.term import variable
+from dpcheck.proof.kernel.work import Rejected
+from dpspec.terms.notation import Equal, ForAll
+from dpspec.terms.term import Term, variable
 from dpspec.terms.types import IllTyped, Int, Nat
 
 SOURCE = inspect.getsource(rules)
@@ -143,3 +145,17 @@ def test_a_variable_too_narrow_for_its_range_is_no_term_anyway():
     k = variable("k", Nat)
     with pytest.raises(IllTyped):
         weaker(k, variable("D", Dist(Int)), rules.Judgement((), k >= 0))
+
+
+def test_no_binder_captures_a_value_that_is_put_in():
+    """Some y differs from x, and yet no y differs from itself."""
+    x, y = variable("x", Nat), variable("y", Nat)
+    premise = rules.Judgement((), ~ForAll(y, Equal(x, y)))
+    with pytest.raises(Rejected):
+        rules.instantiate(premise, {}, {x: Term("bound", label=0, declared=Nat)})
+    assert rules.instantiate(premise, {}, {x: y}).claim.free == {y}
+
+
+def test_no_judgement_holds_a_bound_variable_outside_its_binder():
+    with pytest.raises(Rejected, match="not a proposition"):
+        rules.assume(Term("bound", label=0, declared=Nat) >= 1)
