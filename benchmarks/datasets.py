@@ -17,8 +17,8 @@ from benchmarks.measuring import sample
 from benchmarks.planted_faults import CORRECT, FAULTS, Case
 
 
-def run(case: Case, seed: int) -> dpcheck.AuditResult:
-    return sample(
+def run(case: Case, seed: int, audit=sample) -> dpcheck.AuditResult:
+    return audit(
         case.mechanism,
         case.neighbours,
         epsilon=1,

@@ -24,24 +24,29 @@ from dpcheck import L1, AddRemove, LInf, Pairs, Replace, check_sensitivity
 
 @dataclass(frozen=True)
 class Case:
-    check: Callable  # takes the neighbours and a seed
+    function: Callable
     neighbours: Replace | AddRemove | L1 | LInf
     known: tuple
+    options: dict
+
+    def check(self, neighbours, seed, audit=sample):
+        check = check_sensitivity if "claim" in self.options else audit
+        return check(self.function, neighbours, seed=seed, **self.options)
 
 
 FRESH: dict[str, Case] = {}
 
 
-def case(check, neighbours, known, **options):
+def case(neighbours, known, **options):
     def register(function):
-        FRESH[function.__name__] = Case(partial(check, function, **options), neighbours, known)
+        FRESH[function.__name__] = Case(function, neighbours, known, options)
         return function
 
     return register
 
 
-sampled = partial(case, sample, epsilon=1, real_numbers=True)
-sensitivity = partial(case, check_sensitivity, seconds=60)
+sampled = partial(case, epsilon=1, real_numbers=True)
+sensitivity = partial(case, seconds=60)
 
 
 def replaced(rows, place, row):

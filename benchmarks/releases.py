@@ -18,17 +18,14 @@ from pathlib import Path
 from statistics import median
 
 import dpcheck
-from benchmarks import measuring
+from benchmarks import datasets, fresh_faults, leaks, measuring, twenty
 
 HERE = Path(__file__).resolve().parents[1]
 SETS = ["twenty", "leaks", "planted", "held-out", "fresh"]
 
 
 def cases(audit):
-    """By set and name, functions of a seed. The benchmarks' modules take `audit` for `sample`."""
-    measuring.sample = audit
-    from benchmarks import datasets, fresh_faults, leaks, twenty
-
+    """By set and name, functions of a seed."""
     plain = partial(audit, real_numbers=True)
     long = partial(plain, calls=2_000_000, confidence=0.95)
     found = [
@@ -37,9 +34,12 @@ def cases(audit):
             leak.__name__: partial(plain, leak, dpcheck.Pairs((0, 1)), epsilon=1, calls=calls)
             for leak, calls in leaks.LEAKS.items()
         },
-        {name: partial(datasets.run, case) for name, case in datasets.FAULTS.items()},
-        {name: partial(datasets.run, case) for name, case in datasets.HELD_OUT.items()},
-        {name: partial(case.check, case.neighbours) for name, case in fresh_faults.FRESH.items()},
+        {name: partial(datasets.run, x, audit=audit) for name, x in datasets.FAULTS.items()},
+        {name: partial(datasets.run, x, audit=audit) for name, x in datasets.HELD_OUT.items()},
+        {
+            name: partial(x.check, x.neighbours, audit=audit)
+            for name, x in fresh_faults.FRESH.items()
+        },
     ]
     return dict(zip(SETS, found, strict=True))
 
