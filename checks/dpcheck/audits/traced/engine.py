@@ -10,7 +10,7 @@ import numpy as np
 
 from dpcheck.audits.traced.judge import ledger
 from dpcheck.audits.traced.judge.confirming import FEWEST_TO_REFUTE, Prediction, Refutation, refute
-from dpcheck.audits.traced.judge.events import TracedCase, exceeds, unexplored_chance
+from dpcheck.audits.traced.judge.events import TracedCase, exceeds, left_open
 from dpcheck.audits.traced.judge.ledger import Ledger
 from dpcheck.audits.traced.judge.outputs import Unfollowed
 from dpcheck.audits.traced.judge.tracer import Tracer
@@ -34,7 +34,6 @@ _MOST_READING, _READING_TIME = 2000, 0.25
 _IN_VAIN = 0.04
 """The share of the budget for inputs whose law cannot be read."""
 _MOST_IN_VAIN = 600
-_MOST_PATHS = 64
 _CONFIRMING = 0.75
 """Of what is left. The rest is the sampler's, which may find a graver leak, or one in the bits."""
 _BETTER_BOUND, _BETTER_BOUND_PARTS = 10_000, 40_000
@@ -42,8 +41,7 @@ _BETTER_BOUND, _BETTER_BOUND_PARTS = 10_000, 40_000
 _ATTEMPTS, _ALPHA_EACH = 3, 0.1
 _MOST_WEIGHED = 25_000
 """Chances of a region along a path, in the whole search. They cost more time than the calls do."""
-_NEGLIGIBLE = -30
-"""The logarithm of the chance of the unexplored paths, in a law that counts as whole."""
+_VARIED = "the types, names or order of its output's parts vary"
 _FIRST_PAIRS = 3
 """A way of looking that fails on so many is given up."""
 _MORE_PAIRS = 6
@@ -54,7 +52,13 @@ class TracedAudit:
     """What it holds is valid at every moment."""
 
     def __init__(
-        self, tracer: Tracer, neighbours: Neighbours, claim: Guarantee, alpha: float, eager: bool
+        self,
+        tracer: Tracer,
+        neighbours: Neighbours,
+        claim: Guarantee,
+        alpha: float,
+        eager: bool,
+        in_vain: float = _IN_VAIN,
     ) -> None:
         self.tracer, self.neighbours, self.claim, self.eager = tracer, neighbours, claim, eager
         self.operators = operators_for(neighbours)
@@ -68,8 +72,7 @@ class TracedAudit:
         self.obstacle = ""
         """Why the first law that could not be read could not."""
         self._each = alpha * _ALPHA_EACH
-        paths = min(_MOST_PATHS, max(20, int(_IN_VAIN * tracer.budget.whole_calls)))
-        self.reader = LawReader(tracer, paths)
+        self.reader = LawReader(tracer, in_vain)
         self._attempts, self._weighed = 0, 0.0
         self._wasted_calls, self._wasted_seconds = 0, 0.0
 
@@ -130,13 +133,15 @@ class TracedAudit:
             most, loss = max((loss + 1e-7 for loss, _ in self.read), default=-1), 0.0
             if promise[0] > most:
                 loss = max(found, key=lambda x: x.bound).exact(self.claim).bound
-            if blind := self.tracer.unread or cases.blind_spot(found):
+            if blind := _VARIED if self.tracer.dress_varies else cases.blind_spot(found):
                 self.obstacle = self.obstacle or blind
                 spent = ledger.of_laws(self.claim, *laws)
                 self.ledger = max(spent, self.ledger, key=lambda each: each.total)
             elif loss > most:
                 self.ledger = ledger.of_laws(self.claim, *laws)
-            if not blind and max(map(unexplored_chance, laws)) < _NEGLIGIBLE:
+            if why := left_open(*laws):
+                self.obstacle = self.obstacle or why
+            elif not blind:
                 self.read.append((loss, pair))
         self._weighed += (
             len(found) * sum(len(law.paths) for law in laws) / len({x.shape for x in laws[0].paths})

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from dpcheck.audits.traced.judge.events import left_open
 from dpcheck.audits.traced.judge.laws import TracedLaw, read_law
 from dpcheck.audits.traced.judge.outputs import Unfollowed
 from dpcheck.audits.traced.judge.probing import LinearLaw, can_probe, probe_law
@@ -17,13 +18,20 @@ from dpcheck.neighbours.data import data_key
 
 Laws = tuple[TracedLaw, TracedLaw]
 _Law = TypeVar("_Law")
+_FEW_PATHS, _MOST_PATHS = 20, 64
+"""A law with few paths is read in any budget."""
+_MOST_UNEXPLORED = 0.05
+"""A law that leaves more of its chance open could only show what sampling shows sooner."""
 _MOST_KEPT = 20_000_000
 """Numbers in the probed laws that are kept for later pairs."""
 
 
 class LawReader:
-    def __init__(self, tracer: Tracer, most_paths: int) -> None:
-        self._tracer, self._most_paths = tracer, most_paths
+    def __init__(self, tracer: Tracer, in_vain: float) -> None:
+        """`in_vain` is the share of the budget for inputs whose law cannot be read."""
+        self._tracer, self._in_vain = tracer, in_vain
+        affordable = int(in_vain * tracer.budget.whole_calls)
+        self._most_paths = min(_MOST_PATHS, max(_FEW_PATHS, affordable))
         self._read: dict[Hashable, TracedLaw] = {}
         self._probed: dict[Hashable, LinearLaw] = {}
         self._may_probe = True
@@ -72,7 +80,15 @@ class LawReader:
         return projected(a, projection), projected(b, projection)
 
     def _read_law(self, data: Any) -> TracedLaw:
-        return read_law(self._tracer, data, self._most_paths)
+        law = read_law(self._tracer, data, self._most_paths, self._too_many)
+        if why := left_open(law, most=_MOST_UNEXPLORED):
+            raise Unfollowed(why)
+        return law
+
+    def _too_many(self, paths: int) -> bool:
+        """Until a law has been read, all that is spent may be in vain."""
+        spent = self._tracer.budget.spent()
+        return paths > _FEW_PATHS and not self.has_worked and spent > self._in_vain
 
     def _probe_law(self, data: Any) -> LinearLaw:
         return probe_law(self._tracer, data, next(reversed(self._probed.values()), None))

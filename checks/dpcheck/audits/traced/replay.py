@@ -15,7 +15,7 @@ from dpcheck.audits.sampled.report import AuditHeader
 from dpcheck.audits.traced.engine import TracedAudit
 from dpcheck.audits.traced.evidence import PROBED, TracedEvidence, read_event
 from dpcheck.audits.traced.judge import ledger
-from dpcheck.audits.traced.judge.events import TracedCase, TracedEvent, exceeds, implied
+from dpcheck.audits.traced.judge.events import TracedCase, TracedEvent, exceeds, implied, left_open
 from dpcheck.audits.traced.judge.outputs import Unfollowed
 from dpcheck.audits.traced.judge.tracer import Tracer
 from dpcheck.audits.traced.reading import Laws
@@ -57,7 +57,9 @@ def _work(
     stop: Stop,
 ) -> AuditResult:
     tracer = Tracer(guarded, None, header.seed, budget := Budget(_CALLS, seconds))
-    audit = TracedAudit(tracer, header.neighbours, header.claim, 1 - header.confidence, eager=True)
+    audit = TracedAudit(
+        tracer, header.neighbours, header.claim, 1 - header.confidence, eager=True, in_vain=1
+    )
     doubt = "the time ran out"
     with stop.catching(lambda: budget.calls, "call"), suppress(Exhausted):
         tracer.call(pair[0], None)
@@ -123,6 +125,6 @@ def _again(audit: TracedAudit, pair: Pair, event: TracedEvent, observed: bool) -
     if observed and not {x.shape for x in a.paths} & {region.shape for region in event}:
         return "the witness is about what `observe` picked; give a TARGET that returns just that"
     case = TracedCase(a, b, event)
-    if not exceeds(implied(audit.claim, *case.log_chances()), audit.claim) or audit.judge(case):
-        return ""
-    return _unconfirmed(audit)
+    if exceeds(implied(audit.claim, *case.log_chances()), audit.claim):
+        return "" if audit.judge(case) else _unconfirmed(audit)
+    return (doubt := left_open(a, b)) and f"it cannot be judged, as {doubt}"

@@ -8,6 +8,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial, wraps
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -208,14 +209,21 @@ def test_rounding_before_the_noise_refutes_nothing():
     assert run(twice).verdict == "tested"
 
 
-@pytest.mark.parametrize("calls", [200, 2000])
+def votes(count):
+    return lambda rows, rng: [bool(rows.sum() + rng.laplace(0, count) > 2) for _ in range(count)]
+
+
+UNFOLLOWED = [
+    lambda rows: rows.sum() + OWN.laplace(),
+    lambda rows, rng: int(rows.sum()) + rng.poisson(50),
+    lambda rows, rng: np.tanh(total(rows, rng)),
+    lambda rows, rng: sorted(rows.sum() + rng.laplace(0, 30, 30)),
+    votes(7),
+]
+
+
 @pytest.mark.parametrize(
-    "mechanism",
-    [
-        lambda rows: rows.sum() + OWN.laplace(),
-        lambda rows, rng: int(rows.sum()) + rng.poisson(50),
-        lambda rows, rng: np.tanh(total(rows, rng)),
-    ],
+    ("mechanism", "calls"), [*product(UNFOLLOWED, [200, 2000]), (votes(5), 200), (votes(6), 200)]
 )
 def test_code_that_cannot_be_followed_costs_a_twentieth(mechanism, calls):
     taped = []
@@ -227,6 +235,22 @@ def test_code_that_cannot_be_followed_costs_a_twentieth(mechanism, calls):
 
     assert "its law could not be read, as" in str(run(counted, calls=calls))
     assert 0 < sum(taped) < calls / 20
+
+
+def test_paths_that_are_left_open_refute_and_pass_nothing():
+    def with_a_count(scale, stop):
+        def release(rows, rng):
+            tosses = next(k for k in range(10_000) if rng.random() < stop)
+            return total(rows, rng, scale), tosses > 10_000
+
+        return release
+
+    found = run(with_a_count(0.9, stop=0.99), dpcheck.Pairs(([0.0], [1.0])))
+    assert (found.verdict, found.method) == ("refuted", "traced")
+    assert dpcheck.replay(found.evidence, with_a_count(1, stop=0.99)).verdict == "tested"
+    again = dpcheck.replay(found.evidence, with_a_count(0.9, stop=0.05))
+    assert again.verdict == "unknown" and "paths or more" in again.reason
+    assert "paths or more" in str(run(with_a_count(1, stop=0.5)))
 
 
 def test_the_ledger_of_a_pass_shows_how_much_is_used():

@@ -111,6 +111,14 @@ def unexplored_chance(law: TracedLaw) -> float:
     return log_sum(log_chance(*start, FINE // 40)[1] for start in starts)
 
 
+def left_open(*laws: TracedLaw, most: float = 1e-13) -> str:
+    """Says so if the paths that were not explored may have more than the `most` chance."""
+    for law in laws:
+        if unexplored_chance(law) > math.log(most):
+            return f"it has {len(law.paths) + len(law.unexplored)} paths or more"
+    return ""
+
+
 @dataclass(frozen=True)
 class TracedCase:
     """An event that should be likelier under `a` than the claim allows."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -92,22 +92,27 @@ class TracedLaw:
         )
 
 
-def read_law(tracer: Tracer, data: Any, most_paths: int) -> TracedLaw:
-    """One watched call for each path, and then a plain one that must agree."""
+def read_law(
+    tracer: Tracer, data: Any, most_paths: int, too_many: Callable[[int], bool]
+) -> TracedLaw:
+    """One watched call for each path, and then a plain one that must agree.
+
+    It leaves the rest unexplored once the number of paths that it knows of is `too_many`.
+    """
     paths, missed = list[CodePath](), ""
     waiting = deque([(list[bool](), CodePath((), ()))])
-    while waiting and len(paths) < most_paths:
+    while waiting and len(paths) < most_paths and not too_many(len(paths) + len(waiting)):
         forced, start = waiting.popleft()
         path, forks = _followed(tracer, data, forced)
         missed = missed or tracer.missed
         if _spelled(path.conditions[: len(forced)]) != _spelled(start.conditions):
             raise Unfollowed("its path changes from call to call, by chance that has no hook")
+        if len(waiting) + len(forks) - len(forced) > most_paths:
+            raise Unfollowed(f"it has over {most_paths} paths")
         paths.append(path)
         for place in range(len(forced), len(forks)):
             other = [*path.conditions[:place], path.conditions[place].times(-1)]
             waiting.append(([*forks[:place], not forks[place]], CodePath(path.log, other)))
-        if len(waiting) > most_paths:
-            raise Unfollowed(f"it has over {most_paths} paths")
     law = TracedLaw(data, paths, [start for _, start in waiting])
     check_run(tracer, law, tracer.draws())
     return replace(law, doubt=missed)

@@ -38,8 +38,8 @@ class Tracer:
         """What the last call drew."""
         self.missed = ""
         """Why not all the randomness of the last call was seen, if it was watched."""
-        self.unread = ""
-        """What has told two outputs apart, and is in no law."""
+        self.dress_varies = False
+        """Whether something that is in no law has told two outputs apart."""
         self._dresses: dict[int, int] = {}
         self.seeds = Seeds()
         self.pace = 0.0
@@ -97,8 +97,7 @@ class Tracer:
     def _compare(self, tape: Tape, output: Flat | FlatVector) -> None:
         """Runs with stand-ins are compared among themselves, as their arrays hold objects."""
         key, dress = hash((tape.branching is None, output.shape)), hash(output.dress)
-        if self._dresses.setdefault(key, dress) != dress:
-            self.unread = "the types, names or order of its output's parts vary"
+        self.dress_varies |= self._dresses.setdefault(key, dress) != dress
 
     def _released(self, output: Any) -> Any:
         run = (tape := running_tape()) and tape.branching
