@@ -20,7 +20,11 @@ class Refusal(Generic[Q]):
 
     question: Q
     error: str
-    unsupported: bool
+    kind: type[Exception]
+
+    @property
+    def unsupported(self) -> bool:
+        return issubclass(self.kind, NotImplementedError)
 
 
 def number_from(name: str, question: Q, call: Callable[[], object]) -> float | Refusal[Q]:
@@ -29,7 +33,7 @@ def number_from(name: str, question: Q, call: Callable[[], object]) -> float | R
         with ignoring_warnings():  # extremes are meant to strain its arithmetic
             value = call()
     except Exception as error:
-        return Refusal(question, one_line(error), isinstance(error, NotImplementedError))
+        return Refusal(question, one_line(error), type(error))
     number = real_number(value)
     if number is None:
         what = "None" if value is None else f"a {type(value).__name__}"

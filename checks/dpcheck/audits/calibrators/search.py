@@ -41,7 +41,7 @@ class CalibratorLoop(QuestionLoop[NoiseQuestion, Calibration, CalibratorResult])
     def everyday_doubt(self) -> str:
         """Libraries also decline with a ValueError, as for an ε of 1 or more."""
         for refusal in self.refusals:
-            if not (refusal.unsupported or refusal.error.startswith("ValueError")):
+            if not (refusal.unsupported or issubclass(refusal.kind, ValueError)):
                 return f"{self.code.name}({refusal.question}) raised {refusal.error}"
         return super().everyday_doubt()
 

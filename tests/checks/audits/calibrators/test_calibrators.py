@@ -101,7 +101,11 @@ def test_rounding_is_forgiven_unless_strict():
     assert check_calibrator(thin(1e-8), **EVERYDAY).verdict == "refuted"
 
 
-@pytest.mark.parametrize("error", [NotImplementedError, ValueError])
+class OutOfRange(ValueError):
+    pass
+
+
+@pytest.mark.parametrize("error", [NotImplementedError, ValueError, OutOfRange])
 def test_to_raise_is_to_decline(error):
     def up_to(most):
         def calibrator(epsilon, delta):

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from dpcheck.audits.deterministic.search import search_pairs
 from dpcheck.audits.deterministic.sensitivity.distance import NORMS
 from dpcheck.audits.deterministic.sensitivity.evidence import SensitivityEvidence
-from dpcheck.audits.deterministic.sensitivity.judge import RAISES, MoveJudge
+from dpcheck.audits.deterministic.sensitivity.judge import MoveJudge, Raised, shown
 from dpcheck.audits.deterministic.sensitivity.report import conclude, undecided
 from dpcheck.audits.deterministic.sensitivity.result import SensitivityResult
 from dpcheck.audits.frame import Options, Stop, demand, read_options, rerun, run
@@ -79,13 +79,9 @@ def replay(evidence: Mapping[str, object], target: Target | None) -> Sensitivity
     with from_evidence():
         claim = read_claim(saved.claim, saved.norm)
     check = SensitivityCheck(neighbours, claim, saved.norm, Options(strict=saved.strict), pair)
-    result = rerun(check.work, target, check.unknown, "a statistic")
-    newly_raises = result.reason.endswith(RAISES) and "an exception (" not in str(saved.outputs)
-    if newly_raises and has_stand_ins([saved.a, saved.b]):
-        return check.unknown(
-            "it raised on one input, perhaps as saved rows lose their class; run the check again"
-        )
-    return result
+    if has_stand_ins([saved.a, saved.b]):
+        check = replace(check, real_outputs=saved.outputs if type(saved.outputs) is list else ())
+    return rerun(check.work, target, check.unknown, "a statistic")
 
 
 def read_claim(claim: Number, norm: object) -> Fraction:
@@ -102,6 +98,8 @@ class SensitivityCheck:
     options: Options
     only: Pair | None = None
     """A saved pair, to be judged in place of a search."""
+    real_outputs: Sequence[object] | None = None
+    """What the real rows gave, if that pair holds stand-ins. No other exception counts."""
 
     def unknown(self, reason: str) -> SensitivityResult:
         return undecided(reason, self.claim, self.norm)
@@ -109,4 +107,11 @@ class SensitivityCheck:
     def work(self, statistic: Guarded, stop: Stop) -> SensitivityResult:
         judge = MoveJudge(statistic, self.claim, self.norm)
         record = search_pairs(judge, statistic, self.neighbours, self.options, stop, only=self.only)
+        if record.witness and self.real_outputs is not None:
+            raised = (shown(x) for x in record.witness.outputs if isinstance(x, Raised))
+            if any(error not in self.real_outputs for error in raised):
+                return self.unknown(
+                    "it raised on one input, perhaps as saved rows lose their class; "
+                    "run the check again"
+                )
         return conclude(record, judge, self.options.strict, stop.reason)

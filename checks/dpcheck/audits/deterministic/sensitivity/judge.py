@@ -32,7 +32,7 @@ from dpspec.exact import float_up
 RERUNS = 10
 RERUN_SECONDS = 5.0
 _NONE = Distance(Fraction(0))
-RAISES = "it raises an exception on one input only"
+_RAISES = "it raises an exception on one input only"
 
 
 @dataclass(frozen=True)
@@ -160,7 +160,7 @@ class MoveJudge:
 
     def _distance(self, first: Any, second: Any, replacing: bool) -> Distance:
         if isinstance(first, Raised) or isinstance(second, Raised):
-            return Distance(Fraction(0), breach=RAISES)
+            return Distance(Fraction(0), breach=_RAISES)
         if self.norm == "rows":
             self.measured |= bool(first.body or second.body)
             return rows_apart(first.body, second.body, replacing)

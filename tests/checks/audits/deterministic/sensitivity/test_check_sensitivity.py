@@ -315,6 +315,14 @@ def test_a_replay_does_not_blame_mended_code_for_what_a_witness_cannot_hold():
     mended = replay(found.evidence, lambda rows: sum(row.capped() for row in rows))
     assert mended.verdict == "unknown" and "lose their class" in mended.reason
 
+    def inverse(rows):
+        return sum(1 / row.minutes for row in rows)
+
+    found = check_sensitivity(inverse, visits, claim=1)
+    assert replay(found.evidence, inverse).verdict == "refuted"
+    mended = replay(found.evidence, lambda rows: sum(row.capped() for row in rows))
+    assert mended.verdict == "unknown"
+
 
 def test_the_order_of_keys_is_noticed_inside_equal_lists():
     def nested(x):
