@@ -14,7 +14,7 @@ from dpcheck.audits.traced.judge.events import TracedCase, exceeds, left_open
 from dpcheck.audits.traced.judge.ledger import Ledger
 from dpcheck.audits.traced.judge.outputs import Unfollowed
 from dpcheck.audits.traced.judge.tracer import Tracer
-from dpcheck.audits.traced.reading import LawReader, Laws
+from dpcheck.audits.traced.reading import LawReader, Laws, Shares
 from dpcheck.audits.traced.search import cases
 from dpcheck.audits.traced.search.cases import Contender
 from dpcheck.audits.traced.search.guessing import guess_laws
@@ -31,8 +31,8 @@ FEWEST_CALLS = 40
 READING_CALLS, READING_SHARE = 120, 0.08
 """Reading laws may take so many calls, or this share of a larger budget."""
 _MOST_READING, _READING_TIME = 2000, 0.25
-_IN_VAIN = 0.04
-"""The share of the budget for inputs whose law cannot be read."""
+_IN_VAIN = Shares(calls=0.04, seconds=0.03)
+"""For inputs whose law cannot be read. Putting the hooks in and taking them out takes time too."""
 _MOST_IN_VAIN = 600
 _CONFIRMING = 0.75
 """Of what is left. The rest is the sampler's, which may find a graver leak, or one in the bits."""
@@ -58,7 +58,7 @@ class TracedAudit:
         claim: Guarantee,
         alpha: float,
         eager: bool,
-        in_vain: float = _IN_VAIN,
+        in_vain: Shares = _IN_VAIN,
     ) -> None:
         self.tracer, self.neighbours, self.claim, self.eager = tracer, neighbours, claim, eager
         self.operators = operators_for(neighbours)
@@ -174,8 +174,8 @@ class TracedAudit:
     @property
     def _spare(self) -> tuple[float, float]:
         budget = self.tracer.budget
-        calls = min(_IN_VAIN * budget.whole_calls, _MOST_IN_VAIN) - self._wasted_calls - 2
-        return calls, _IN_VAIN * budget.whole_seconds - self._wasted_seconds
+        calls = min(_IN_VAIN.calls * budget.whole_calls, _MOST_IN_VAIN) - self._wasted_calls - 2
+        return calls, _IN_VAIN.seconds * budget.whole_seconds - self._wasted_seconds
 
     def _without_reading(self, pair: Pair, climb: PairClimb) -> Laws | None:
         """The ledger of its primitives, and a guess at its laws."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from dpcheck.audits.traced.judge.events import left_open
 from dpcheck.audits.traced.judge.laws import TracedLaw, read_law
@@ -26,11 +26,18 @@ _MOST_KEPT = 20_000_000
 """Numbers in the probed laws that are kept for later pairs."""
 
 
+class Shares(NamedTuple):
+    """Of a budget."""
+
+    calls: float
+    seconds: float
+
+
 class LawReader:
-    def __init__(self, tracer: Tracer, in_vain: float) -> None:
-        """`in_vain` is the share of the budget for inputs whose law cannot be read."""
+    def __init__(self, tracer: Tracer, in_vain: Shares) -> None:
+        """`in_vain` is for inputs whose law cannot be read."""
         self._tracer, self._in_vain = tracer, in_vain
-        affordable = int(in_vain * tracer.budget.whole_calls)
+        affordable = int(in_vain.calls * tracer.budget.whole_calls)
         self._most_paths = min(_MOST_PATHS, max(_FEW_PATHS, affordable))
         self._read: dict[Hashable, TracedLaw] = {}
         self._probed: dict[Hashable, LinearLaw] = {}
@@ -87,8 +94,10 @@ class LawReader:
 
     def _too_many(self, paths: int) -> bool:
         """Until a law has been read, all that is spent may be in vain."""
-        spent = self._tracer.budget.spent()
-        return paths > _FEW_PATHS and not self.has_worked and spent > self._in_vain
+        budget, (calls, seconds) = self._tracer.budget, self._in_vain
+        spent = budget.calls > calls * budget.whole_calls
+        late = budget.spent_seconds() > seconds * budget.whole_seconds
+        return paths > _FEW_PATHS and not self.has_worked and (spent or late)
 
     def _probe_law(self, data: Any) -> LinearLaw:
         return probe_law(self._tracer, data, next(reversed(self._probed.values()), None))

@@ -18,7 +18,7 @@ from dpcheck.audits.traced.judge import ledger
 from dpcheck.audits.traced.judge.events import TracedCase, TracedEvent, exceeds, implied, left_open
 from dpcheck.audits.traced.judge.outputs import Unfollowed
 from dpcheck.audits.traced.judge.tracer import Tracer
-from dpcheck.audits.traced.reading import Laws
+from dpcheck.audits.traced.reading import Laws, Shares
 from dpcheck.audits.traced.report import traced_result, trusted_by_a_pass
 from dpcheck.audits.traced.search.guessing import guess_laws
 from dpcheck.core.budget import Budget, Exhausted
@@ -58,7 +58,12 @@ def _work(
 ) -> AuditResult:
     tracer = Tracer(guarded, None, header.seed, budget := Budget(_CALLS, seconds))
     audit = TracedAudit(
-        tracer, header.neighbours, header.claim, 1 - header.confidence, eager=True, in_vain=1
+        tracer,
+        header.neighbours,
+        header.claim,
+        1 - header.confidence,
+        eager=True,
+        in_vain=Shares(1, 1),
     )
     doubt = "the time ran out"
     with stop.catching(lambda: budget.calls, "call"), suppress(Exhausted):
