@@ -14,6 +14,7 @@ Number = int | float | Fraction | Decimal | str
 
 MAX_DIGITS = 4000
 """The longest numeral, and the largest decimal exponent, that `exact` reads."""
+_LARGEST_FLOAT = Fraction(repr(sys.float_info.max))
 
 
 class Bracket(NamedTuple):
@@ -31,6 +32,8 @@ def exact(value: Number, name: str = "the value") -> Fraction:
     # A Fraction can hold NumPy's integers, whose arithmetic wraps around.
     if isinstance(value, Fraction) and type(value.numerator) is type(value.denominator) is int:
         return value
+    if type(value) is float and math.isfinite(value):
+        return Fraction(*Decimal(repr(value)).as_integer_ratio())
     if isinstance(value, numbers.Rational) and not isinstance(value, bool):
         return Fraction(int(value.numerator), int(value.denominator))
     text = str(value).strip().replace("−", "-")
@@ -66,7 +69,7 @@ def exact_text(value: Fraction) -> str:
 
 def float_up(value: Fraction) -> float:
     """The least float that is at least `value`, with floats read as their shortest decimals."""
-    if abs(value) > exact(sys.float_info.max):
+    if abs(value) > _LARGEST_FLOAT:
         return math.inf if value > 0 else -sys.float_info.max
     nearest = float(value)
     return nearest if exact(nearest) >= value else math.nextafter(nearest, math.inf)

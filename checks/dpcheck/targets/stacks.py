@@ -18,7 +18,7 @@ def in_import(thread: int, caller: CodeType) -> bool:
 
 def in_callback(frame: FrameType | None, caller: CodeType) -> bool:
     """Whether it is within a function that ctypes has handed to C."""
-    thunks = instances({x for x in object.__subclasses__() if x.__name__ == "CThunkObject"})
+    thunks = instances(*(x for x in object.__subclasses__() if x.__name__ == "CThunkObject"))
     functions = [each.func if type(each) is partial else each for each in gc.get_referents(*thunks)]
     callbacks = {getattr(function, "__code__", None) for function in functions}
     return not callbacks.isdisjoint(_codes(frame, caller))

@@ -23,7 +23,6 @@ from dpcheck.core.budget import Exhausted
 from dpcheck.neighbours import Neighbours
 from dpcheck.neighbours.base import Pair
 from dpcheck.neighbours.search import operators_for
-from dpcheck.targets.noise.hooks import hooked
 from dpspec.privacy.notions import Guarantee
 
 FEWEST_CALLS = 40
@@ -88,7 +87,7 @@ class TracedAudit:
         climb = PairClimb(self.operators, rng, first)
         calls = max(READING_CALLS, min(READING_SHARE * budget.whole_calls, _MOST_READING))
         calls = min(calls, 0.6 * budget.whole_calls, budget.calls_left() - FEWEST_TO_REFUTE - 1)
-        with hooked():
+        with self.tracer.hooking():
             best = None
             with self.tracer.within(int(calls), _READING_TIME * budget.whole_seconds):
                 best = self._search(climb)

@@ -27,7 +27,6 @@ from dpcheck.core.verdict import Verdict
 from dpcheck.neighbours.base import Pair
 from dpcheck.targets.guard import Guarded
 from dpcheck.targets.loading import Target
-from dpcheck.targets.noise.hooks import hooked
 
 _CALLS, _PILOTS = 400_000, 40
 _Again = Callable[[TracedAudit, Pair], str]
@@ -68,7 +67,7 @@ def _work(
     doubt = "the time ran out"
     with stop.catching(lambda: budget.calls, "call"), suppress(Exhausted):
         tracer.call(pair[0], None)
-        with hooked():
+        with tracer.hooking():
             doubt = again(audit, pair)
     if found := traced_result(header, audit, observed=False):
         return found

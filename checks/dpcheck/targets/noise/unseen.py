@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import pickle
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ class Unseen:
     """The generators of NumPy and PyTorch are watched by their states, others as they are used."""
 
     def __init__(self, ours: np.random.Generator) -> None:
-        every = instances({*_descendants(np.random.BitGenerator)})
+        every = instances(np.random.BitGenerator)
         self._generators = [each for each in every if each is not ours.bit_generator]
         self._states, self._excusing = b"", False
         self._blind = "gc.freeze may hide its generators" * (gc.get_freeze_count() > _FROZEN)
@@ -58,9 +58,3 @@ class Unseen:
     def _see(self, what: str, name: str) -> None:
         if what == DRAWING and not self._excusing:
             self.found = f"it also draws through {name}, which has no hook"
-
-
-def _descendants(kind: type) -> Iterator[type]:
-    for each in list[type](kind.__subclasses__()):
-        yield each
-        yield from _descendants(each)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from dpcheck.audits.traced.judge.outputs import Flat, FlatVector, flattened, vec
 from dpcheck.core.budget import Budget, Exhausted
 from dpcheck.core.quiet import ignoring_warnings
 from dpcheck.targets.guard import Guarded
+from dpcheck.targets.noise.hooks import hooked
 from dpcheck.targets.noise.samplers import TapedGenerator
 from dpcheck.targets.noise.seeds import Seeds
 from dpcheck.targets.noise.tape import Drawn, Draws, Tape, running_tape, using
@@ -45,8 +46,18 @@ class Tracer:
         self.pace = 0.0
         """The seconds of the last call."""
         self._observe = observe
+        self._unseen: Unseen | None = None
         self.mechanism = GuardedMechanism(guarded, self._released, _MOST_VALUES)
         self._own = np.random.Generator(self.rng.bit_generator)
+
+    @contextmanager
+    def hooking(self) -> Iterator[None]:
+        """Afterwards it lets go of the generators, or each audit would keep all earlier ones."""
+        try:
+            with hooked():
+                yield
+        finally:
+            self._unseen = None
 
     @contextmanager
     def within(self, calls: int, seconds: float) -> Iterator[None]:
@@ -60,10 +71,6 @@ class Tracer:
         """Fresh noise, but for the draws that are chosen."""
         return Draws(self._own, chosen)
 
-    @cached_property
-    def _unseen(self) -> Unseen:
-        return Unseen(self.rng)
-
     def call(self, data: Any, tape: Tape | None, watch: bool = False) -> Any:
         """The output, as the reader of outputs gives it."""
         for budget in (self.budget, self._stage):
@@ -71,6 +78,8 @@ class Tracer:
                 raise Exhausted
         self.budget.spend()
         self._stage.spend()
+        if watch and not self._unseen:
+            self._unseen = Unseen(self.rng)
         unseen = self._unseen if watch else None
         if tape:
             tape.seeds, tape.unseen = self.seeds, unseen
