@@ -15,10 +15,12 @@ gc.set_threshold(50_000, 20, 20)  # the collector would take a tenth of the run
 
 WORKERS = {
     "proofs": ("spec/papers", "checks/site", "checks/planner", "proof/verifier", "test_doc"),
-    "audits": ("audits/sampled", "audits/traced", "audits/training", "checks/targets"),
+    "audits": ("audits/sampled", "audits/traced"),
+    "libraries": ("test_libraries", "test_reference_m", "audits/accountants", "audits/filters"),
 }
-"""Each group stays on one worker. The first shares what has been verified. That fills the heap,
-which would slow the second, as it forks and looks through the heap for generators."""
+"""Each group stays on one worker, and the largest start first, so the run ends with short files.
+The first shares what has been verified. That fills the heap, which would slow the second, as it
+forks and looks through the heap for generators."""
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -62,6 +64,7 @@ def cli(capfd):
 def few_models(monkeypatch):
     """For a test of what is not proved, to which the hunt for a counterexample adds nothing."""
     monkeypatch.setattr("dpcheck.proof.finite.search.hunting._STEPS_ON_AVERAGE", 100)
+    monkeypatch.setattr("dpcheck.proof.verifier.direct._EXAMPLES", 100)
 
 
 @pytest.fixture(scope="session")

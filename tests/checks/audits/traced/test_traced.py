@@ -245,12 +245,13 @@ def test_paths_that_are_left_open_refute_and_pass_nothing():
 
         return release
 
-    found = run(with_a_count(0.9, stop=0.99), dpcheck.Pairs(([0.0], [1.0])))
+    pair = dpcheck.Pairs(([0.0], [1.0]))
+    found = run(with_a_count(0.9, stop=0.99), pair)
     assert (found.verdict, found.method) == ("refuted", "traced")
     assert dpcheck.replay(found.evidence, with_a_count(1, stop=0.99)).verdict == "tested"
     again = dpcheck.replay(found.evidence, with_a_count(0.9, stop=0.05))
     assert again.verdict == "unknown" and "paths or more" in again.reason
-    assert "paths or more" in str(run(with_a_count(1, stop=0.5)))
+    assert "paths or more" in str(run(with_a_count(1, stop=0.5), pair))
 
 
 def test_the_ledger_of_a_pass_shows_how_much_is_used():
