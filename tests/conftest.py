@@ -15,7 +15,7 @@ gc.set_threshold(50_000, 20, 20)  # the collector would take a tenth of the run
 
 WORKERS = {
     "proofs": ("spec/papers", "checks/site", "checks/planner", "proof/verifier", "test_doc"),
-    "audits": ("audits/sampled", "audits/traced"),
+    "audits": ("audits/sampled", "audits/traced", "core/test_settings"),
     "libraries": ("test_libraries", "test_reference_m", "audits/accountants", "audits/filters"),
 }
 """Each group stays on one worker, and the largest start first, so the run ends with short files.
@@ -29,6 +29,10 @@ def pytest_collection_modifyitems(items):
         path = item.path.as_posix()
         groups = (name for name, parts in WORKERS.items() if any(x in path for x in parts))
         item.add_marker(pytest.mark.xdist_group(next(groups, item.path.stem)))
+
+
+def pytest_sessionfinish():
+    gc.freeze()  # pytest and Python would go through millions of objects several more times
 
 
 @pytest.fixture(autouse=True)
