@@ -25,12 +25,16 @@ from dpcheck.core.errors import DamagedEvidence
 from dpcheck.core.parameters import duration
 from dpcheck.core.schemas import parse
 from dpcheck.core.verdict import Verdict
-from dpcheck.neighbours import Neighbours
+from dpcheck.neighbours import Neighbours, Pairs
 from dpcheck.targets.guard import Guarded
 from dpcheck.targets.loading import Target, target_name
 from dpspec.privacy.notions import Guarantee
 
 SECONDS = "DPCHECK_REPLAY_SECONDS"
+_SAVED_SHARE = 0.9
+"""Of the chance of a false alarm. The rest is for a search, if the event tells nothing."""
+_SEARCH_CALLS, _SEARCH_TIMES = 3000, 5
+"""That search makes so many calls, or so many times those for the saved event."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +111,7 @@ def _work(
     run = Audit(sampler, stored.neighbours, stored.claim, alpha, real_numbers=False, eager=True)
     with stop.catching(lambda: sampler.budget.calls, "call"):
         try:
-            run.confirm(saved, 1.0)
+            run.confirm(saved, _SAVED_SHARE)
         except Exhausted:
             stop.reason = f"stopped after {sampler.budget.calls:,} calls"
     result = report(header, run, stop.reason)
@@ -117,7 +121,25 @@ def _work(
         or sampler.raised >= 0.99 * sampler.budget.calls
     ):
         return result
-    return _not_repeated(header, stored, run, saved, result)
+    result = _not_repeated(header, stored, run, saved, result)
+    if result.verdict is Verdict.TESTED and not run.judge.judgements[0].telling:
+        return _moved(header, run, saved, stop) or result
+    return result
+
+
+def _moved(header: AuditHeader, first: Audit, saved: Saved, stop: Stop) -> AuditResult | None:
+    """The event never happens now, or always. The leak may be mended, or only have moved."""
+    case, before = saved.case, first.sampler
+    calls = max(_SEARCH_CALLS, _SEARCH_TIMES * saved.calls)
+    budget = Budget(calls, before.budget.seconds_left())
+    sampler, pair = Sampler(before.mechanism, header.seed + 1, budget), Pairs((case.a, case.b))
+    run = Audit(sampler, pair, header.claim, first.judge.alpha, not case.float_bits, eager=True)
+    with stop.catching(lambda: budget.calls, "call"):
+        run.run()
+    result = report(header, run, stop.reason)
+    if result.verdict is Verdict.TESTED or result.vacuous:
+        return None
+    return replace(result, calls=before.budget.calls + budget.calls)
 
 
 def _not_repeated(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -78,7 +79,7 @@ def _work(
         known,
         verdict=Verdict.TESTED,
         reason=f"{header.claims}, and this witness no longer tells against it",
-        notes=("Only the saved pair was tried; run the audit for a new search.",),
+        notes=("Only the saved witness was tried; run the audit for a new search.",),
         trusts=trusted_by_a_pass(header, audit, observed=False),
     )
 
@@ -92,10 +93,16 @@ def _probe_again(audit: TracedAudit, pair: Pair) -> str:
     try:
         found = audit.weigh(audit.reader.laws(pair))
     except Unfollowed as why:
-        return f"its law can no longer be read, as {why}; run the audit again"
+        return _unreadable(audit, why)
     if found and not audit.judge(found.case):
         return _unconfirmed(audit)
     return "" if found or audit.read else f"it cannot be judged, as {audit.obstacle}"
+
+
+def _unreadable(audit: TracedAudit, why: Unfollowed) -> str:
+    if audit.tracer.raised and not audit.tracer.log:
+        return f"it raised {audit.tracer.raised}"
+    return f"its law can no longer be read, as {why}; run the audit again"
 
 
 def _unconfirmed(audit: TracedAudit) -> str:
@@ -118,17 +125,24 @@ def _guess(tracer: Tracer, pair: Pair, event: TracedEvent) -> Laws | None:
 
 
 def _again(audit: TracedAudit, pair: Pair, event: TracedEvent, observed: bool) -> str:
+    """The saved event, and then any other: a leak may only have moved within the output."""
     try:
         a, b = audit.reader.read(pair)
     except Unfollowed as why:
         if not (guess := _guess(audit.tracer, pair, event)):
-            return f"its law can no longer be read, as {why}; run the audit again"
+            return _unreadable(audit, why)
         a, b = guess
     if audit.tracer.raised:
         return f"it raised {audit.tracer.raised}"
     if observed and not {x.shape for x in a.paths} & {region.shape for region in event}:
         return "the witness is about what `observe` picked; give a TARGET that returns just that"
-    case = TracedCase(a, b, event)
-    if exceeds(implied(audit.claim, *case.log_chances()), audit.claim):
-        return "" if audit.judge(case) else _unconfirmed(audit)
-    return (doubt := left_open(a, b)) and f"it cannot be judged, as {doubt}"
+    log_p, log_q = (case := TracedCase(a, b, event)).log_chances()
+    still = exceeds(implied(audit.claim, log_p, log_q), audit.claim)
+    if still and audit.judge(case):
+        return ""
+    other = audit.weigh((a, b))
+    if still or other:
+        return "" if other and audit.judge(other.case) else _unconfirmed(audit)
+    if audit.read or (log_p > -math.inf and not left_open(a, b)):
+        return ""
+    return f"it cannot be judged, as {audit.obstacle or a.doubt or b.doubt}; run the audit again"

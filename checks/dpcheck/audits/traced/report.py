@@ -44,6 +44,7 @@ _ONLY_TRACED = (
     "Sampling checked nothing, so only those pairs were checked, and not the low bits of floats."
 )
 _ALL_SEEN = "The hooks saw all its randomness, and it treats their stand-ins as it treats floats."
+_BY_ITS_LAW = "The verdict rests on that, and not on the counts."
 _NO_NOISE = "No fresh noise reaches that number: it has none, or its seed is fixed."
 _LINEAR = "The hooks saw all its randomness, and its output is linear in that."
 _UNCONFIRMED = " {runs} agreed with that, but confirming the violation itself would take {needed}."
@@ -165,11 +166,10 @@ def _refuted(known: AuditResult, header: AuditHeader, found: Refutation) -> Audi
     witness = EventWitness(a=a, b=b, event=words, bound=found.bound, **vars(found.counts))
     runs = counted(found.counts.runs_a + found.counts.runs_b, "plain run")
     loss = floored(prediction.bound, claim.value)
+    basis = f"Each of the {runs} went as predicted." if found.confirmed else _BY_ITS_LAW
     notes = [
         f"By its law, the chances are {chance_words(prediction.log_p)} and "
-        f"{chance_words(prediction.log_q)}, so {claim.symbol} ≥ {loss}."
-        + f" Each of the {runs} went as predicted."
-        * found.confirmed,
+        f"{chance_words(prediction.log_q)}, so {claim.symbol} ≥ {loss}. {basis}",
         _NO_NOISE * (isinstance(case.a, ProjectedLaw) and not case.a.direction.any()),
         header.neighbours.difference(a, b),
         header.neighbours.caveat(a, b),

@@ -35,6 +35,16 @@ def test_the_sample_refutes_the_broken_code_only():
         replay(SAMPLE)
 
 
+@pytest.mark.parametrize(
+    "pack", [lambda x: {"mean": x}, lambda x: ("mean", [x]), lambda x: x - 1000]
+)
+def test_a_leak_that_has_only_moved_within_the_output_is_not_mended(pack):
+    moved = replay(SAMPLE, lambda data, rng: pack(broken(data, rng)), seed=0)
+    assert moved.verdict == "refuted"
+    assert replay(moved.evidence, lambda data, rng: pack(broken(data, rng))).verdict == "refuted"
+    assert replay(SAMPLE, lambda data, rng: pack(mended(data, rng)), seed=0).verdict == "tested"
+
+
 def test_inputs_that_are_not_neighbours_refute_nothing(sample):
     sample["b"] = json.loads(json.dumps(sample["b"]).replace("1.0", "9.0").replace("2.0", "9.0"))
     sample["a"] = json.loads(json.dumps(sample["a"]).replace("2.0", "0.0"))

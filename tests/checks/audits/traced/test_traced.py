@@ -331,13 +331,29 @@ def test_rows_that_are_dealt_at_random_make_no_gap():
 def test_a_witness_replays_and_a_damaged_one_is_unknown():
     assert dpcheck.replay(SAMPLE, partial(total, scale=0.9)).verdict == "refuted"
     assert dpcheck.replay(SAMPLE, total).verdict == "tested"
-    assert dpcheck.replay(SAMPLE, lambda rows: 1 / 0).verdict == "unknown"
+    assert dpcheck.replay(SAMPLE, lambda rows: 1 / 0).reason.startswith("it raised ZeroDivision")
     sample = json.loads(SAMPLE.read_text(encoding="utf-8"))
     (region,) = sample["event"]
     assert dpcheck.replay(sample | {"event": [region] * 3}, total).verdict == "tested"
     for limit in [{"weights": {"other": "1"}, "least": "0"}, {"weights": {}, "least": "1/0"}]:
         damaged = sample | {"event": [region | {"limits": [limit]}]}
         assert "damaged" in dpcheck.replay(damaged, total).reason
+
+
+@pytest.mark.parametrize(
+    ("changed", "verdict"),
+    [
+        (lambda rows, rng: {"total": total(rows, rng, 0.9)}, "refuted"),
+        (lambda rows, rng: (total(rows, rng), rows.sum()), "refuted"),
+        (lambda rows, rng: total(rows, rng, 0.9) - 1000, "refuted"),
+        (lambda rows, rng: {"total": float(total(rows, rng, 0.9))}, "refuted"),
+        (lambda rows, rng: {"total": float(total(rows, rng))}, "unknown"),
+        (lambda rows, rng: {"total": total(rows, rng)}, "tested"),
+    ],
+    ids=["wrapped", "beside the sum", "shifted", "guessed", "guessed and mended", "mended"],
+)
+def test_a_leak_that_has_only_moved_within_the_output_is_not_mended(changed, verdict):
+    assert dpcheck.replay(SAMPLE, changed).verdict == verdict
 
 
 def test_float_bits_are_still_sampled_and_a_plot_is_drawn(tmp_path):
