@@ -95,3 +95,8 @@ def test_the_command_gives_json(cli):
     assert {each["id"] for each in found["statements"]} == set(statements())
     kinds = {step["kind"] for each in found["statements"] for step in each["steps"]}
     assert kinds == {"inequality", "model", "use", "cite"}
+
+
+def test_a_report_opens_with_whether_it_holds_as_printed(cli):
+    assert cli("verify", "ns.lemma-3.3").out.splitlines()[2].startswith("  as printed: gap;")
+    assert "as printed" not in cli("verify", "ns.def-1.1").out

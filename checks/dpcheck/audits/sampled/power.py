@@ -153,7 +153,9 @@ class Power:
 
 def power(goal: Goal, seen: Seen) -> Power:
     if _is_pure(goal.claim) and seen.has_thin_tails:
-        return Power(obstacle="outputs with tails this thin may break a pure ε on rare events only")
+        return Power(
+            obstacle="outputs with thin tails or few values may break a pure ε on rare events only"
+        )
     noises = _noise_models(goal.claim)
 
     def share(chance: float) -> float:

@@ -49,6 +49,8 @@ def heading(result: StatementResult) -> list[str]:
     statement = result.statement
     scope = f", for {result.scope}" if result.scope else ""
     lines = [f"{result.id}: {statement.title}", f"{result.verdict}: {_summary(result)}{scope}"]
+    if result.printed:
+        lines.append(f"  as printed: {result.printed.verdict}; this is the repaired form")
     lines += [*_trusted(result.trusts), ""]
     lines += _wrapped(statement.setting, 0)
     if statement.let:
