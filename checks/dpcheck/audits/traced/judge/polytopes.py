@@ -82,7 +82,7 @@ def _half_space(form: LinearForm) -> tuple[Direction, float, bool]:
     return direction, _float(-form.constant / lead), lead > 0
 
 
-_short_one = lru_cache(1024)(_half_space)
+_short_one = lru_cache(1 << 13)(_half_space)
 
 
 def _float(x: fmpq) -> float:
