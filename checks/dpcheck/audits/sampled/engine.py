@@ -198,7 +198,7 @@ class Audit:
         """An eager audit leaves the race as soon as a lead is confirmed, or is sure."""
         with closing(rounds(self.leads, pairs, self.eager, vectors)) as leads:
             for lead in leads:
-                calls = self.eager and self._calls_to_confirm(lead)
+                calls = self.eager and self._calls_to_confirm(lead, now=test)
                 if calls and calls > pacing.HASTE * max(self.sampler.budget.calls, 100):
                     continue
                 if calls and test and self._attempts < pacing.MOST_ATTEMPTS:
@@ -209,10 +209,11 @@ class Audit:
                 if calls and (self.judge.leak() or self.judge.leak(lead.channel) or not test):
                     return
 
-    def _calls_to_confirm(self, lead: Lead) -> int | None:
-        goal = replace(
-            self.leads.goal, alpha=self.judge.alpha / 100, calls=self.sampler.left() // 4
-        )
+    def _calls_to_confirm(self, lead: Lead, now: bool = True) -> int | None:
+        """If it is not to be judged `now`, it need not fit in this stage's allowance."""
+        later = 0 if now else int(self.sampler.whole() * pacing.LEAST_JUDGED)
+        most = max(self.sampler.left() // 4, later // 2)
+        goal = replace(self.leads.goal, alpha=self.judge.alpha / 100, calls=most)
         calls = goal.calls_to_refute(lead.finding.counts, pacing.SURE)
         return calls and max(2 * calls, min(1000, goal.calls // 4))
 

@@ -125,3 +125,19 @@ def test_a_slow_dataset_is_blamed_on_its_size_or_its_values():
     assert costs.is_expected_slow(np.ones(5000))
     assert costs.is_expected_slow(np.zeros(7))
     assert not costs.is_expected_slow(np.array([0.0, 1.0]))
+
+
+def test_a_test_goes_on_to_judge_a_pair_once_its_leak_is_clear():
+    made = []
+
+    def low_threshold(rows, rng, size):
+        made.append(size)
+        noisy = (count := np.sum(rows == "a")) + rng.laplace(size=size)
+        return np.where((noisy > 2.5) & (count > 0), noisy, 0)
+
+    claim = {"epsilon": 1, "delta": 0.03, "real_numbers": True, "black_box": True}
+    with pytest.raises(AssertionError, match="but ε ≥"):
+        dpcheck.assert_private(
+            low_threshold, AddRemove(rows=[*"abc"]), calls=10**5, seed=0, **claim
+        )
+    assert sum(made) < 11_500
