@@ -56,7 +56,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if words[:1] == ["--json"]:
         words[:2] = reversed(words[:2])
     try:
-        args = _parse(words or ["--help"])
+        args = _parser(words).parse_args(words or ["--help"])
         evidence_file = getattr(args, "evidence_file", None)
         if evidence_file is not None:
             check_writable(evidence_file)
@@ -75,14 +75,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         output.complain(str(error), as_json)
         return 2
     return result.exit_status
-
-
-def _parse(words: list[str]) -> argparse.Namespace:
-    try:
-        return _parser(words).parse_args(words)
-    except SystemExit:
-        output.write("", end="")  # argparse does not see that its help could not be written
-        raise
 
 
 def _run(args: argparse.Namespace) -> Result:

@@ -6,12 +6,17 @@ from argparse import ArgumentParser
 from difflib import get_close_matches
 from typing import Any, NoReturn
 
+from dpcheck.cli import output
 from dpcheck.core.errors import InputError
 
 
 class Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see `{self.prog} --help`)")
+
+    def print_help(self, file: object = None) -> None:
+        """argparse itself would hide a failed write, or show a traceback."""
+        output.write(self.format_help(), end="")
 
     def parse_known_args(self, *args: Any, **keywords: Any) -> Any:
         """Refuse spare words here, so that the message is about the command that got them."""

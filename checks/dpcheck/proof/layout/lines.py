@@ -30,13 +30,13 @@ _GOES_ON = re.compile(rf"{_OPERATOR}|{RELATION.pattern}")
 _UNFINISHED = re.compile(rf"(?:{_OPERATOR}(?<!\^[*+])(?<!_\+)|{RELATION.pattern}|[(\[])\Z")
 _AND = rf"(?:\\text\{{\s*and\s*\}}|\band\b|\\land{END}|\\wedge{END}|∧)"
 _NAME = re.compile(
-    r"(?:\\[a-z]+\s*\{\s*\\?\w+\s*\}|\\?[^\W\d]\w*)(?:_(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w+)|(?<=_)\{(?:[^{}]|\{[^{}]*\})*\}"
-    r"|(?<=_)\\\w+|\^\{?(?:2|\*|\\star|\\ast)\}?|')*+"
+    r"(?:\\[a-z]+\s*\{\s*\\?\w+\s*\}|\\?[^\W\d]\w*)(?>(?:_(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w+)|(?<=_)\{(?:[^{}]|\{[^{}]*\})*\}"
+    r"|(?<=_)\\\w+|\^\{?(?:2|\*|\\star|\\ast)\}?|')*)"
 )
 _CELL = re.compile(r"(?<!\\)&")
 _ALIGNED = re.compile(rf"&\s*(?:{RELATION.pattern}|&\s*\(?\\text)|(?:{RELATION.pattern})\s*&")
 _LEADING = re.compile(
-    rf"\A{GAP}*+((?:\\forall{END}|∀).*?)(?:(?<!\\):(?!=)|\\colon{END}|,?{GAP}{{0,9}}?\\q?quad{END})"
+    rf"\A(?>{GAP}*)((?:\\forall{END}|∀).*?)(?:(?<!\\):(?!=)|\\colon{END}|,?{GAP}{{0,9}}?\\q?quad{END})"
 )
 
 

@@ -28,7 +28,7 @@ _KEPT |= dict.fromkeys(("smash", "mathclap", "underbrace", "overbrace"), (1, 0))
 _KEPT |= dict.fromkeys(("phantom", "hphantom", "vphantom", "hspace", "vspace", "color"), (1, 1))
 """Commands that only dress something: how many arguments each has, and which of them stays."""
 _DRESSING = re.compile(rf"\\({'|'.join(_KEPT)}){END}\*?")
-_FONT = r"(?:\\(?:text[a-z]*|math[a-z]+|mbox|rm|tiny|script[a-z]+)|[{}\s.])*+"
+_FONT = r"(?>(?:\\(?:text[a-z]*|math[a-z]+|mbox|rm|tiny|script[a-z]+)|[{}\s.])*)"
 _DEFINING = re.compile(rf"{_FONT}(?:def|\\Delta|\\triangle){_FONT}")
 _INFIX = re.compile(rf"\\(choose|over){END}")
 _SIMPLE = r"(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[A-Za-z]++|[^\W_])"

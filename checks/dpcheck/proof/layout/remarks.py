@@ -21,10 +21,10 @@ _CONDITION = rf"(?:{_TEXT}\{{[\s~,(]*{_OPENER}\b|(?<![\\\w]){_OPENER}(?![\w'])|\
 _REASON = r"(?:by|since|because|as|using|from)\b"
 _START = re.compile(
     rf"(?:(?:\\left|\\big)?\({GAP}*)?(?:{_CONDITION}|{_TEXT}\{{[\s~,]*(?:\(|{_REASON}))"
-    rf"|\\q?quad{GAP}*+(?:(?:\\left)?\({GAP}*)?{_TEXT}\{{(?!\s*and\b)(?=[^{{}}]*\w\s+[\w$\\]|[^{{}}]*\}}[\s).]*$)"
-    rf"|\\q?quad{GAP}*+\((?=[^()]*(?:{RELATION.pattern}|\\in{END}))"
+    rf"|\\q?quad(?>{GAP}*)(?:(?:\\left)?\({GAP}*)?{_TEXT}\{{(?!\s*and\b)(?=[^{{}}]*\w\s+[\w$\\]|[^{{}}]*\}}[\s).]*$)"
+    rf"|\\q?quad(?>{GAP}*)\((?=[^()]*(?:{RELATION.pattern}|\\in{END}))"
 )
-_IS_CONDITION = re.compile(rf"(?:{GAP}|[(,]|\\left|\\big)*+{_CONDITION}")
+_IS_CONDITION = re.compile(rf"(?>(?:{GAP}|[(,]|\\left|\\big)*){_CONDITION}")
 _LOGIC = re.compile(r"\b(?:or|iff|unless|otherwise|only|implies|not|w\.\s*(?:h\.\s*)?p)\b")
 _LIMITING = re.compile(rf"{RELATION.pattern}|\\in{END}|\b(?:if|when|for|case|probability)\b")
 _WORDS = re.compile(
@@ -36,9 +36,9 @@ _JOIN = re.compile(
 _KIND = re.compile(r"(?<![\\\w])(integer|real)s?\s+((?:\\?[^\W\d_]\w*\s*,\s*)*\\?[^\W\d_]\w*)")
 _NAME = re.compile(r"\\?[^\W\d_]+")
 _UNIVERSAL = re.compile(r"\b(?:all|every|each|any)\b|\\forall|∀")
-_GOES_ON = re.compile(rf"\}}{GAP}*+(?:{RELATION.pattern})")
+_GOES_ON = re.compile(rf"\}}(?>{GAP}*)(?:{RELATION.pattern})")
 _TENDS = re.compile(rf"\\(?:to|rightarrow|downarrow|uparrow){END}|→")
-_EDGES = re.compile(rf"\A(?:{GAP}|[,;])++|(?<!\\)(?:{GAP}|[.,;]){{1,100}}\Z")
+_EDGES = re.compile(rf"\A(?>(?:{GAP}|[,;])+)|(?<!\\)(?:{GAP}|[.,;]){{1,100}}\Z")
 
 
 def trimmed(text: str) -> str:

@@ -1,5 +1,8 @@
 """Ordinary LaTeX that invites a reading which its author did not mean."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 import dpcheck
@@ -54,3 +57,9 @@ def test_a_chain_is_checked_from_where_it_turns_into_algebra(start, why):
         assert why in result.lines[0].reason
         for each in (result, dpcheck.replay(result.evidence)):
             assert [line.verdict for line in each.lines] == verdicts and each.exit_status
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python 3.11.2, which Debian 12 has, matches those wrongly. An atomic group does the same."""
+    files = Path(dpcheck.__file__).parent.rglob("*.py")
+    assert [x.name for x in files if re.search(r"[)}][*+?]\+", x.read_text("utf-8"))] == []
