@@ -5,6 +5,7 @@ import json
 import os
 import random
 import time
+import weakref
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial, wraps
@@ -98,6 +99,16 @@ def test_so_does_a_frozen_heap_in_which_a_generator_could_hide():
         assert "gc.freeze" in str(run(THIN))
     finally:
         gc.unfreeze()
+
+
+def test_an_audit_keeps_no_generator_that_it_watched():
+    class Mine(np.random.PCG64):
+        pass
+
+    alive = weakref.ref(generator := Mine(0))
+    assert run(THIN).verdict == "refuted"
+    del generator
+    assert alive() is None
 
 
 def test_code_that_minds_the_type_of_a_number_is_not_taken_at_its_stand_in():
