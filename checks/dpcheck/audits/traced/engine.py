@@ -14,11 +14,12 @@ from dpcheck.audits.traced.judge.events import TracedCase, exceeds, left_open
 from dpcheck.audits.traced.judge.ledger import Ledger
 from dpcheck.audits.traced.judge.outputs import Unfollowed
 from dpcheck.audits.traced.judge.tracer import Tracer
-from dpcheck.audits.traced.reading import LawReader, Laws, Shares
+from dpcheck.audits.traced.reading import LawReader, Laws
 from dpcheck.audits.traced.search import cases
 from dpcheck.audits.traced.search.cases import Contender
 from dpcheck.audits.traced.search.guessing import guess_laws
 from dpcheck.audits.traced.search.pairs import PairClimb
+from dpcheck.audits.traced.waste import SHARES, Amount, Waste
 from dpcheck.core.budget import Exhausted
 from dpcheck.neighbours import Neighbours
 from dpcheck.neighbours.base import Pair
@@ -30,9 +31,6 @@ FEWEST_CALLS = 40
 READING_CALLS, READING_SHARE = 120, 0.08
 """Reading laws may take so many calls, or this share of a larger budget."""
 _MOST_READING, _READING_TIME = 2000, 0.25
-_IN_VAIN = Shares(calls=0.04, seconds=0.03)
-"""For inputs whose law cannot be read. Putting the hooks in and taking them out takes time too."""
-_MOST_IN_VAIN = 600
 _CONFIRMING = 0.75
 """Of what is left. The rest is the sampler's, which may find a graver leak, or one in the bits."""
 _BETTER_BOUND, _BETTER_BOUND_PARTS = 10_000, 40_000
@@ -57,7 +55,7 @@ class TracedAudit:
         claim: Guarantee,
         alpha: float,
         eager: bool,
-        in_vain: Shares = _IN_VAIN,
+        in_vain: Amount = SHARES,
     ) -> None:
         self.tracer, self.neighbours, self.claim, self.eager = tracer, neighbours, claim, eager
         self.operators = operators_for(neighbours)
@@ -71,9 +69,9 @@ class TracedAudit:
         self.obstacle = ""
         """Why the first law that could not be read could not."""
         self._each = alpha * _ALPHA_EACH
-        self.reader = LawReader(tracer, in_vain)
+        self._waste = Waste(tracer, in_vain)
+        self.reader = LawReader(tracer, self._waste)
         self._attempts, self._weighed = 0, 0.0
-        self._wasted_calls, self._wasted_seconds = 0, 0.0
 
     @property
     def suspects(self) -> list[Pair]:
@@ -81,6 +79,11 @@ class TracedAudit:
         pair = self.ledger.pair
         unsure = self.obstacle and exceeds(self.ledger.total, self.claim)
         return [pair] if pair and unsure else []
+
+    @property
+    def could_refute(self) -> bool:
+        """Whether the time that is left covers the plain runs behind a refutation."""
+        return self.tracer.budget.seconds_left() >= FEWEST_TO_REFUTE * self.tracer.quickest
 
     def run(self, first: Sequence[Pair] = ()) -> None:
         budget, rng = self.tracer.budget, np.random.default_rng(self.tracer.rng.integers(1 << 62))
@@ -118,7 +121,7 @@ class TracedAudit:
         self.pairs_tried += 1
         if laws is None:
             laws = self._without_reading(pair, climb)
-        elif (laws[0].doubt or laws[1].doubt) and min(self._spare) <= 0:
+        elif (laws[0].doubt or laws[1].doubt) and min(self._waste.spare) <= 0:
             raise Exhausted
         return laws and self.weigh(laws, climb)
 
@@ -151,7 +154,7 @@ class TracedAudit:
         """Once reading has failed on several pairs and worked on none, it is tried no more."""
         if self.pairs_tried >= _FIRST_PAIRS and not self.read and not self.reader.has_worked:
             return None
-        began, laws = self._now(), None
+        count_as_waste, laws = self._waste.meter(), None
         try:
             laws = self.reader.laws(pair)
             why = laws[0].doubt or laws[1].doubt
@@ -159,26 +162,12 @@ class TracedAudit:
             why = str(error) or "its output is not linear in its noise"
         if why:
             self.obstacle = self.obstacle or why
-            self._waste(began)
+            count_as_waste()
         return laws
-
-    def _now(self) -> tuple[int, float]:
-        return self.tracer.budget.calls, self.tracer.budget.spent_seconds()
-
-    def _waste(self, since: tuple[int, float]) -> None:
-        calls, seconds = self._now()
-        self._wasted_calls += calls - since[0]
-        self._wasted_seconds += seconds - since[1]
-
-    @property
-    def _spare(self) -> tuple[float, float]:
-        budget = self.tracer.budget
-        calls = min(_IN_VAIN.calls * budget.whole_calls, _MOST_IN_VAIN) - self._wasted_calls - 2
-        return calls, _IN_VAIN.seconds * budget.whole_seconds - self._wasted_seconds
 
     def _without_reading(self, pair: Pair, climb: PairClimb) -> Laws | None:
         """The ledger of its primitives, and a guess at its laws."""
-        (calls, seconds), began, laws = self._spare, self._now(), None
+        (calls, seconds), count_as_waste, laws = self._waste.spare, self._waste.meter(), None
         if self.pairs_tried <= _FIRST_PAIRS and any(x.primitive for x in self.tracer.log):
             calls, seconds = max(calls, 2), math.inf  # its ledger is no waste
         if min(calls, seconds) <= 0:
@@ -190,7 +179,7 @@ class TracedAudit:
                 laws = guess_laws(self.tracer, pair)
             elif self.pairs_tried > _FIRST_PAIRS and not self.ledger.pair:
                 raise Exhausted
-        self._waste(began)
+        count_as_waste()
         return laws
 
     def _replay(self, pair: Pair, climb: PairClimb) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from dpcheck.audits.traced.judge.events import left_open
 from dpcheck.audits.traced.judge.laws import TracedLaw, read_law
@@ -13,32 +13,25 @@ from dpcheck.audits.traced.judge.probing import LinearLaw, can_probe, probe_law
 from dpcheck.audits.traced.judge.projections import projected
 from dpcheck.audits.traced.judge.tracer import Tracer
 from dpcheck.audits.traced.search.directions import best_projection
+from dpcheck.audits.traced.waste import Waste
 from dpcheck.neighbours.base import Pair
 from dpcheck.neighbours.data import data_key
 
 Laws = tuple[TracedLaw, TracedLaw]
 _Law = TypeVar("_Law")
 _FEW_PATHS, _MOST_PATHS = 20, 64
-"""A law with few paths is read in any budget."""
+"""A law with few paths is read at any risk of waste, if the calls cover two pairs."""
+_INPUTS_OF_TWO_PAIRS = 3
 _MOST_UNEXPLORED = 0.05
 """A law that leaves more of its chance open could only show what sampling shows sooner."""
 _MOST_KEPT = 20_000_000
 """Numbers in the probed laws that are kept for later pairs."""
 
 
-class Shares(NamedTuple):
-    """Of a budget."""
-
-    calls: float
-    seconds: float
-
-
 class LawReader:
-    def __init__(self, tracer: Tracer, in_vain: Shares) -> None:
-        """`in_vain` is for inputs whose law cannot be read."""
-        self._tracer, self._in_vain = tracer, in_vain
-        affordable = int(in_vain.calls * tracer.budget.whole_calls)
-        self._most_paths = min(_MOST_PATHS, max(_FEW_PATHS, affordable))
+    def __init__(self, tracer: Tracer, waste: Waste) -> None:
+        self._tracer, self._waste = tracer, waste
+        self._most_paths = min(_MOST_PATHS, max(_FEW_PATHS, int(waste.most_calls)))
         self._read: dict[Hashable, TracedLaw] = {}
         self._probed: dict[Hashable, LinearLaw] = {}
         self._may_probe = True
@@ -63,7 +56,8 @@ class LawReader:
         try:
             return self.read(pair)
         except Unfollowed:
-            if self._may_probe and not self._read and can_probe(self._tracer.log):
+            unseen = self._tracer.missed and self._waste.at_risk
+            if self._may_probe and not (self._read or unseen) and can_probe(self._tracer.log):
                 self._may_probe = False
                 with suppress(Unfollowed):
                     return self.probed(pair)
@@ -87,17 +81,20 @@ class LawReader:
         return projected(a, projection), projected(b, projection)
 
     def _read_law(self, data: Any) -> TracedLaw:
-        law = read_law(self._tracer, data, self._most_paths, self._too_many)
-        if why := left_open(law, most=_MOST_UNEXPLORED):
-            raise Unfollowed(why)
-        return law
+        return read_law(self._tracer, data, self._most_paths, self._too_many, self._vet)
+
+    @property
+    def _at_risk(self) -> bool:
+        """Until a law has been read, all that is spent may be in vain."""
+        return not self.has_worked and self._waste.at_risk
 
     def _too_many(self, paths: int) -> bool:
-        """Until a law has been read, all that is spent may be in vain."""
-        budget, (calls, seconds) = self._tracer.budget, self._in_vain
-        spent = budget.calls > calls * budget.whole_calls
-        late = budget.spent_seconds() > seconds * budget.whole_seconds
-        return paths > _FEW_PATHS and not self.has_worked and (spent or late)
+        few = min(_FEW_PATHS, max(1, self._tracer.calls_covered / _INPUTS_OF_TWO_PAIRS))
+        return paths > few and self._at_risk
+
+    def _vet(self, law: TracedLaw) -> None:
+        if why := left_open(law, most=_MOST_UNEXPLORED) or law.doubt * self._at_risk:
+            raise Unfollowed(why)
 
     def _probe_law(self, data: Any) -> LinearLaw:
         return probe_law(self._tracer, data, next(reversed(self._probed.values()), None))

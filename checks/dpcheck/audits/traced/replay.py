@@ -19,9 +19,10 @@ from dpcheck.audits.traced.judge import ledger
 from dpcheck.audits.traced.judge.events import TracedCase, TracedEvent, exceeds, implied, left_open
 from dpcheck.audits.traced.judge.outputs import Unfollowed
 from dpcheck.audits.traced.judge.tracer import Tracer
-from dpcheck.audits.traced.reading import Laws, Shares
+from dpcheck.audits.traced.reading import Laws
 from dpcheck.audits.traced.report import traced_result, trusted_by_a_pass
 from dpcheck.audits.traced.search.guessing import guess_laws
+from dpcheck.audits.traced.waste import Amount
 from dpcheck.core.budget import Budget, Exhausted
 from dpcheck.core.schemas import parse
 from dpcheck.core.verdict import Verdict
@@ -63,7 +64,7 @@ def _work(
         header.claim,
         1 - header.confidence,
         eager=True,
-        in_vain=Shares(1, 1),
+        in_vain=Amount(1, 1),
     )
     doubt = "the time ran out"
     with stop.catching(lambda: budget.calls, "call"), suppress(Exhausted):
@@ -91,12 +92,19 @@ def _ledger_again(audit: TracedAudit, pair: Pair) -> str:
 
 def _probe_again(audit: TracedAudit, pair: Pair) -> str:
     try:
-        found = audit.weigh(audit.reader.laws(pair))
+        return _any_event(audit, audit.reader.laws(pair))
     except Unfollowed as why:
         return _unreadable(audit, why)
-    if found and not audit.judge(found.case):
-        return _unconfirmed(audit)
-    return "" if found or audit.read else f"it cannot be judged, as {audit.obstacle}"
+
+
+def _any_event(audit: TracedAudit, laws: Laws, cleared: bool = False) -> str:
+    """`cleared` if these laws show that the saved event is within the claim."""
+    if found := audit.weigh(laws):
+        return _judged(audit, found.case)
+    if audit.read or cleared:
+        return ""
+    why = audit.obstacle or laws[0].doubt or laws[1].doubt
+    return f"it cannot be judged, as {why}; run the audit again"
 
 
 def _unreadable(audit: TracedAudit, why: Unfollowed) -> str:
@@ -105,7 +113,9 @@ def _unreadable(audit: TracedAudit, why: Unfollowed) -> str:
     return f"its law can no longer be read, as {why}; run the audit again"
 
 
-def _unconfirmed(audit: TracedAudit) -> str:
+def _judged(audit: TracedAudit, case: TracedCase) -> str:
+    if audit.judge(case):
+        return ""
     return f"the violation could not be confirmed, as {audit.obstacle or 'it takes too many calls'}"
 
 
@@ -137,12 +147,9 @@ def _again(audit: TracedAudit, pair: Pair, event: TracedEvent, observed: bool) -
     if observed and not {x.shape for x in a.paths} & {region.shape for region in event}:
         return "the witness is about what `observe` picked; give a TARGET that returns just that"
     log_p, log_q = (case := TracedCase(a, b, event)).log_chances()
-    still = exceeds(implied(audit.claim, log_p, log_q), audit.claim)
-    if still and audit.judge(case):
-        return ""
-    other = audit.weigh((a, b))
-    if still or other:
-        return "" if other and audit.judge(other.case) else _unconfirmed(audit)
-    if audit.read or (log_p > -math.inf and not left_open(a, b)):
-        return ""
-    return f"it cannot be judged, as {audit.obstacle or a.doubt or b.doubt}; run the audit again"
+    if not exceeds(implied(audit.claim, log_p, log_q), audit.claim):
+        return _any_event(audit, (a, b), log_p > -math.inf and not left_open(a, b))
+    doubt = _judged(audit, case)
+    if doubt and not audit.obstacle and (likelier := audit.weigh((a, b))):
+        return _judged(audit, likelier.case)
+    return doubt

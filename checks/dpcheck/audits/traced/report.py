@@ -47,6 +47,7 @@ _ALL_SEEN = "The hooks saw all its randomness, and it treats their stand-ins as 
 _BY_ITS_LAW = "The verdict rests on that, and not on the counts."
 _NO_NOISE = "No fresh noise reaches that number: it has none, or its seed is fixed."
 _LINEAR = "The hooks saw all its randomness, and its output is linear in that."
+_TOO_SLOW = "; its calls are too slow for a verdict in this time"
 _UNCONFIRMED = " {runs} agreed with that, but confirming the violation itself would take {needed}."
 
 
@@ -59,7 +60,7 @@ class TracedFindings:
     bound: float = 0.0
     """That of a refutation."""
     passed: bool = False
-    """Every law was read, some pair differed, and none lost too much."""
+    """Every law was read, some pair differed, none lost too much, and there was time to refute."""
     trusts: Sequence[str] = ()
     """What such a pass takes on trust."""
     too_large: bool = False
@@ -76,7 +77,7 @@ class TracedFindings:
 
 def findings(header: AuditHeader, audit: TracedAudit, observed: bool, stop: Stop) -> TracedFindings:
     losses, budget = [loss for loss, _ in audit.read], audit.tracer.budget
-    whole = not audit.obstacle and len(losses) == audit.pairs_tried
+    whole = not audit.obstacle and len(losses) == audit.pairs_tried and audit.could_refute
     return TracedFindings(
         result=traced_result(header, audit, observed),
         bound=audit.refutation.bound if audit.refutation else 0.0,
@@ -256,4 +257,4 @@ def _what_was_traced(audit: TracedAudit) -> str:
         f"traced: the law was {how} on {len(audit.read):,} of "
         f"{counted(audit.pairs_tried, 'pair')} tried; the largest loss found is "
         f"{audit.claim.symbol} = {loss:.5g}, at {_inputs(pair)}"
-    )
+    ) + _TOO_SLOW * (not audit.could_refute)

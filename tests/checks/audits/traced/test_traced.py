@@ -224,6 +224,16 @@ def votes(count):
     return lambda rows, rng: [bool(rows.sum() + rng.laplace(0, count) > 2) for _ in range(count)]
 
 
+def recorded(mechanism, taped, pause=0):
+    @wraps(mechanism)
+    def call(*args):
+        taped.append(running_tape() is not None)
+        time.sleep(pause)
+        return mechanism(*args)
+
+    return call
+
+
 UNFOLLOWED = [
     lambda rows: rows.sum() + OWN.laplace(),
     lambda rows, rng: int(rows.sum()) + rng.poisson(50),
@@ -234,18 +244,26 @@ UNFOLLOWED = [
 
 
 @pytest.mark.parametrize(
-    ("mechanism", "calls"), [*product(UNFOLLOWED, [200, 2000]), (votes(5), 200), (votes(6), 200)]
+    ("mechanism", "calls"),
+    [*product(UNFOLLOWED, [40, 60, 100, 200, 2000]), (votes(5), 200), (votes(6), 200)],
 )
 def test_code_that_cannot_be_followed_costs_a_twentieth(mechanism, calls):
-    taped = []
-
-    @wraps(mechanism)
-    def counted(*args):
-        taped.append(running_tape() is not None)
-        return mechanism(*args)
-
-    assert "its law could not be read, as" in str(run(counted, calls=calls))
+    result = run(recorded(mechanism, taped := []), calls=calls)
+    assert "its law could not be read, as" in str(result)
     assert 0 < sum(taped) < calls / 20
+
+
+@pytest.mark.parametrize("mechanism", [UNFOLLOWED[0], votes(7)])
+def test_slow_code_that_cannot_be_followed_is_traced_for_one_call(mechanism):
+    result = run(recorded(mechanism, taped := [], 0.05), calls=None, seconds=1.2)
+    assert "its law could not be read, as" in str(result) and sum(taped) == 1
+
+
+def test_a_law_is_no_pass_if_the_time_could_not_have_refuted_it():
+    pair = dpcheck.Pairs(([0.0], [1.0]))
+    result = run(recorded(total, [], 0.1), pair, calls=None, seconds=2.7)
+    assert result.verdict == "unknown"
+    assert ("too slow for a verdict" in str(result)) == ("read exactly" in str(result))
 
 
 def test_paths_that_are_left_open_refute_and_pass_nothing():
@@ -341,7 +359,8 @@ def test_rows_that_are_dealt_at_random_make_no_gap():
 def test_a_witness_replays_and_a_damaged_one_is_unknown():
     assert dpcheck.replay(SAMPLE, partial(total, scale=0.9)).verdict == "refuted"
     assert dpcheck.replay(SAMPLE, total).verdict == "tested"
-    assert dpcheck.replay(SAMPLE, lambda rows: 1 / 0).reason.startswith("it raised ZeroDivision")
+    raising = dpcheck.replay(SAMPLE, lambda rows: 1 / 0)
+    assert raising.verdict == "unknown" and raising.reason.startswith("it raised ZeroDivision")
     sample = json.loads(SAMPLE.read_text(encoding="utf-8"))
     (region,) = sample["event"]
     assert dpcheck.replay(sample | {"event": [region] * 3}, total).verdict == "tested"

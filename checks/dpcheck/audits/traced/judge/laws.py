@@ -93,11 +93,16 @@ class TracedLaw:
 
 
 def read_law(
-    tracer: Tracer, data: Any, most_paths: int, too_many: Callable[[int], bool]
+    tracer: Tracer,
+    data: Any,
+    most_paths: int,
+    too_many: Callable[[int], bool],
+    vet: Callable[[TracedLaw], None],
 ) -> TracedLaw:
     """One watched call for each path, and then a plain one that must agree.
 
-    It leaves the rest unexplored once the number of paths that it knows of is `too_many`.
+    It leaves the rest unexplored once the number of paths that it knows of is `too_many`. `vet` may
+    refuse the law before the plain call.
     """
     paths, missed = list[CodePath](), ""
     waiting = deque([(list[bool](), CodePath((), ()))])
@@ -113,9 +118,10 @@ def read_law(
         for place in range(len(forced), len(forks)):
             other = [*path.conditions[:place], path.conditions[place].times(-1)]
             waiting.append(([*forks[:place], not forks[place]], CodePath(path.log, other)))
-    law = TracedLaw(data, paths, [start for _, start in waiting])
-    check_run(tracer, law, tracer.draws())
-    return replace(law, doubt=missed)
+    law = TracedLaw(data, paths, [start for _, start in waiting], missed)
+    vet(law)
+    check_run(tracer, replace(law, doubt=""), tracer.draws())
+    return law
 
 
 def check_run(tracer: Tracer, law: TracedLaw, draws: Draws, watch: bool = False) -> Flat:

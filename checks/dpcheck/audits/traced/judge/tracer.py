@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +24,7 @@ from dpcheck.targets.noise.unseen import Unseen
 
 _MOST_VALUES = 10_000_000
 """In one output. Only a few are kept at a time, so that is more than the sampler takes."""
+_TICK = 1e-9
 
 
 class Tracer:
@@ -45,6 +47,8 @@ class Tracer:
         self.seeds = Seeds()
         self.pace = 0.0
         """The seconds of the last call."""
+        self.quickest = math.inf
+        """The seconds of the quickest call. Any one may be slow for what it loads."""
         self._observe = observe
         self._unseen: Unseen | None = None
         self.mechanism = GuardedMechanism(guarded, self._released, _MOST_VALUES)
@@ -66,6 +70,11 @@ class Tracer:
             yield
         finally:
             self._stage = outer
+
+    @property
+    def calls_covered(self) -> float:
+        """By the whole of the innermost `within`, at most."""
+        return min(self._stage.whole_calls, self._stage.whole_seconds / self.quickest)
 
     def draws(self, chosen: dict[int, float] | None = None) -> Draws:
         """Fresh noise, but for the draws that are chosen."""
@@ -92,7 +101,8 @@ class Tracer:
             if tape and tape.branching:
                 tape.branching.following = False
         self.log, self.missed = tape.log if tape else [], unseen.found if unseen else ""
-        self.pace = time.monotonic() - started if tape else 0.0
+        seconds = max(time.monotonic() - started, _TICK)
+        self.pace, self.quickest = seconds if tape else 0.0, min(self.quickest, seconds)
         return output
 
     def flat(self, data: Any, tape: Tape, watch: bool = False) -> Flat:
