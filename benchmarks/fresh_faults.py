@@ -28,25 +28,26 @@ class Case:
     neighbours: Replace | AddRemove | L1 | LInf
     known: tuple
     options: dict
+    checker: Callable | None
+    """If it is no audit of a mechanism."""
 
     def check(self, neighbours, seed, audit=sample):
-        check = check_sensitivity if "claim" in self.options else audit
-        return check(self.function, neighbours, seed=seed, **self.options)
+        return (self.checker or audit)(self.function, neighbours, seed=seed, **self.options)
 
 
 FRESH: dict[str, Case] = {}
 
 
-def case(neighbours, known, **options):
+def case(neighbours, known, checker=None, **options):
     def register(function):
-        FRESH[function.__name__] = Case(function, neighbours, known, options)
+        FRESH[function.__name__] = Case(function, neighbours, known, options, checker)
         return function
 
     return register
 
 
 sampled = partial(case, epsilon=1, real_numbers=True)
-sensitivity = partial(case, seconds=60)
+sensitivity = partial(case, checker=check_sensitivity, seconds=60)
 
 
 def replaced(rows, place, row):

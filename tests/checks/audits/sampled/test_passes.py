@@ -140,7 +140,7 @@ def test_a_violation_that_passes_is_smaller_than_the_one_named():
 def test_gaussian_noise_under_a_pure_claim_is_promised_no_size():
     result = run(gaussian(0.5), calls=20_000)
     assert (result.verdict, result.detectable) == ("tested", ())
-    assert "thin tails" in str(result)
+    assert "thin tails or few values may break a pure ε" in str(result)
 
 
 def test_a_verdict_names_what_it_trusts():
