@@ -66,6 +66,8 @@ class TracedAudit:
         self.read: list[tuple[float, Pair]] = []
         """The pairs whose laws were read whole, each with its loss if that is a record."""
         self.pairs_tried = 0
+        self.read_in_part = False
+        """Whether a law that allows no pass still gave the chances of some events."""
         self.obstacle = ""
         """Why the first law that could not be read could not."""
         self._each = alpha * _ALPHA_EACH
@@ -111,6 +113,7 @@ class TracedAudit:
                                 return None
                     elif confirmable or not (found.case.a.doubt or found.case.b.doubt):
                         held.append(((confirmable, plain, found.gain(self.claim)), found))
+                self._waste.end_step()
                 since += bool(held)
                 if since > _MORE_PAIRS or self._weighed > _MOST_WEIGHED or self.ledger.overdrawn:
                     break
@@ -132,42 +135,50 @@ class TracedAudit:
         if climb:
             climb.learn(pair, promise, laws)
         if not (laws[0].doubt or laws[1].doubt):
-            most, loss = max((loss + 1e-7 for loss, _ in self.read), default=-1), 0.0
-            if promise[0] > most:
-                loss = max(found, key=lambda x: x.bound).exact(self.claim).bound
-            if blind := _VARIED if self.tracer.dress_varies else cases.blind_spot(found):
-                self.obstacle = self.obstacle or blind
-                spent = ledger.of_laws(self.claim, *laws)
-                self.ledger = max(spent, self.ledger, key=lambda each: each.total)
-            elif loss > most:
-                self.ledger = ledger.of_laws(self.claim, *laws)
-            if why := left_open(*laws):
-                self.obstacle = self.obstacle or why
-            elif not blind:
-                self.read.append((loss, pair))
+            self._record(laws, found, promise[0])
         self._weighed += (
             len(found) * sum(len(law.paths) for law in laws) / len({x.shape for x in laws[0].paths})
         )
         return cases.checked(self.claim, found, self._each, self._to_confirm)
 
+    def _record(self, laws: Laws, found: Sequence[Contender], promise: float) -> None:
+        """Of laws that are no guess."""
+        most, loss = max((loss + 1e-7 for loss, _ in self.read), default=-1), 0.0
+        if promise > most:
+            loss = max(found, key=lambda x: x.bound).exact(self.claim).bound
+        if blind := _VARIED if self.tracer.dress_varies else cases.blind_spot(found):
+            spent = ledger.of_laws(self.claim, *laws)
+            self.ledger = max(spent, self.ledger, key=lambda each: each.total)
+        elif loss > most:
+            self.ledger = ledger.of_laws(self.claim, *laws)
+        why = blind or left_open(*laws)
+        self.obstacle = self.obstacle or why
+        if not why:
+            self.read.append((loss, (laws[0].data, laws[1].data)))
+        elif cases.tell_something(found):
+            self.read_in_part = True
+        elif self._waste.affords_another_step:
+            return
+        else:
+            raise Exhausted
+        self._waste.excuse_step()
+
     def _read(self, pair: Pair) -> Laws | None:
         """Once reading has failed on several pairs and worked on none, it is tried no more."""
         if self.pairs_tried >= _FIRST_PAIRS and not self.read and not self.reader.has_worked:
             return None
-        count_as_waste, laws = self._waste.meter(), None
+        laws = None
         try:
             laws = self.reader.laws(pair)
             why = laws[0].doubt or laws[1].doubt
         except Unfollowed as error:
             why = str(error) or "its output is not linear in its noise"
-        if why:
-            self.obstacle = self.obstacle or why
-            count_as_waste()
+        self.obstacle = self.obstacle or why
         return laws
 
     def _without_reading(self, pair: Pair, climb: PairClimb) -> Laws | None:
         """The ledger of its primitives, and a guess at its laws."""
-        (calls, seconds), count_as_waste, laws = self._waste.spare, self._waste.meter(), None
+        (calls, seconds), laws = self._waste.spare, None
         if self.pairs_tried <= _FIRST_PAIRS and any(x.primitive for x in self.tracer.log):
             calls, seconds = max(calls, 2), math.inf  # its ledger is no waste
         if min(calls, seconds) <= 0:
@@ -179,7 +190,6 @@ class TracedAudit:
                 laws = guess_laws(self.tracer, pair)
             elif self.pairs_tried > _FIRST_PAIRS and not self.ledger.pair:
                 raise Exhausted
-        count_as_waste()
         return laws
 
     def _replay(self, pair: Pair, climb: PairClimb) -> None:
@@ -216,7 +226,7 @@ class TracedAudit:
             )
         except Unfollowed as why:
             self.obstacle = str(why)
-            self.read.clear()
+            self.read, self.read_in_part = [], False
             self.reader.forget()
         if self.refutation:
             self.ledger = ledger.of_laws(self.claim, case.a, case.b)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from dpcheck.audits.traced.judge.events import left_open
+from dpcheck.audits.traced.judge.events import left_open, out_of_reach
 from dpcheck.audits.traced.judge.laws import TracedLaw, read_law
 from dpcheck.audits.traced.judge.outputs import Unfollowed
 from dpcheck.audits.traced.judge.probing import LinearLaw, can_probe, probe_law
@@ -56,7 +56,7 @@ class LawReader:
         try:
             return self.read(pair)
         except Unfollowed:
-            unseen = self._tracer.missed and self._waste.at_risk
+            unseen = self._tracer.missed and self._waste.exhausted
             if self._may_probe and not (self._read or unseen) and can_probe(self._tracer.log):
                 self._may_probe = False
                 with suppress(Unfollowed):
@@ -86,15 +86,17 @@ class LawReader:
     @property
     def _at_risk(self) -> bool:
         """Until a law has been read, all that is spent may be in vain."""
-        return not self.has_worked and self._waste.at_risk
+        return not self.has_worked and self._waste.exhausted
 
     def _too_many(self, paths: int) -> bool:
         few = min(_FEW_PATHS, max(1, self._tracer.calls_covered / _INPUTS_OF_TWO_PAIRS))
         return paths > few and self._at_risk
 
     def _vet(self, law: TracedLaw) -> None:
-        if why := left_open(law, most=_MOST_UNEXPLORED) or law.doubt * self._at_risk:
+        if why := left_open(law, most=_MOST_UNEXPLORED) or out_of_reach(law):
             raise Unfollowed(why)
+        if law.doubt and self._at_risk:
+            raise Unfollowed(law.doubt)
 
     def _probe_law(self, data: Any) -> LinearLaw:
         return probe_law(self._tracer, data, next(reversed(self._probed.values()), None))

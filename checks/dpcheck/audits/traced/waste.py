@@ -1,8 +1,7 @@
-"""The part of a budget that tracing may spend in vain, on inputs whose law cannot be read."""
+"""The part of a budget that tracing may spend in vain, on inputs whose law tells nothing."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from dpcheck.audits.traced.judge.tracer import Tracer
@@ -14,25 +13,21 @@ class Amount(NamedTuple):
     calls: float
     seconds: float
 
+    def less(self, other: Amount) -> Amount:
+        return Amount(self.calls - other.calls, self.seconds - other.seconds)
+
 
 SHARES = Amount(calls=0.04, seconds=0.03)
-"""Putting the hooks in and taking them out takes time too."""
+"""Taking the hooks out takes time too, and a step may run over."""
 
 
 class Waste:
+    """All that is spent counts, until it is excused."""
+
     def __init__(self, tracer: Tracer, shares: Amount) -> None:
         self._tracer, self._budget, self._shares = tracer, tracer.budget, shares
-        self._wasted = Amount(1, 0)  # the first call, which has no tape
-
-    def meter(self) -> Callable[[], None]:
-        """Calling what it gives counts all that was spent since as waste."""
-        began = self._spent
-
-        def count() -> None:
-            each = zip(self._wasted, self._spent, began, strict=True)
-            self._wasted = Amount(*(wasted + now - then for wasted, now, then in each))
-
-        return count
+        self._earlier = self._began = Amount(0, 0)
+        """What the earlier steps wasted, and what had been spent when this one began."""
 
     @property
     def most_calls(self) -> float:
@@ -40,18 +35,29 @@ class Waste:
 
     @property
     def spare(self) -> Amount:
-        return self._left_after(self._wasted)
+        """With one call in hand."""
+        most = Amount(self.most_calls, self._shares.seconds * self._budget.whole_seconds)
+        return most.less(self._earlier).less(self._step).less(Amount(1, self._tracer.quickest))
 
     @property
-    def at_risk(self) -> bool:
-        """Whether one more call is too many, should all so far prove vain."""
-        return min(self._left_after(self._spent)) < 0
+    def exhausted(self) -> bool:
+        return min(self.spare) < 0
+
+    @property
+    def affords_another_step(self) -> bool:
+        return min(self.spare.less(self._step)) >= 0
+
+    def excuse_step(self) -> None:
+        self._began = self._spent
+
+    def end_step(self) -> None:
+        (calls, seconds), self._began = self._step, self._spent
+        self._earlier = Amount(self._earlier.calls + calls, self._earlier.seconds + seconds)
 
     @property
     def _spent(self) -> Amount:
         return Amount(self._budget.calls, self._budget.spent_seconds())
 
-    def _left_after(self, used: Amount) -> Amount:
-        """With a call in hand."""
-        seconds = self._shares.seconds * self._budget.whole_seconds - self._tracer.quickest
-        return Amount(self.most_calls - used.calls - 1, seconds - used.seconds)
+    @property
+    def _step(self) -> Amount:
+        return self._spent.less(self._began)

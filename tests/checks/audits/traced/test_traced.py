@@ -224,6 +224,15 @@ def votes(count):
     return lambda rows, rng: [bool(rows.sum() + rng.laplace(0, count) > 2) for _ in range(count)]
 
 
+def ranking(rows, rng):
+    a, b, c = rng.laplace([rows.sum(), 0, 0], 3)
+    return a > b, b > c, c > a
+
+
+def three_draws(rows, rng):
+    return rows.sum() + rng.laplace(0, 1, 3).sum()
+
+
 def recorded(mechanism, taped, pause=0):
     @wraps(mechanism)
     def call(*args):
@@ -245,12 +254,22 @@ UNFOLLOWED = [
 
 @pytest.mark.parametrize(
     ("mechanism", "calls"),
-    [*product(UNFOLLOWED, [40, 60, 100, 200, 2000]), (votes(5), 200), (votes(6), 200)],
+    [
+        *product(UNFOLLOWED, [40, 60, 100, 200, 2000]),
+        *product([votes(5), votes(6), ranking, three_draws], [200]),
+        (three_draws, 2000),
+    ],
 )
 def test_code_that_cannot_be_followed_costs_a_twentieth(mechanism, calls):
     result = run(recorded(mechanism, taped := []), calls=calls)
     assert "its law could not be read, as" in str(result)
     assert 0 < sum(taped) < calls / 20
+
+
+@pytest.mark.parametrize(("scale", "words"), [(1, "read only in part"), (0.9, "refuted")])
+def test_a_number_whose_chances_are_computed_is_followed_beside_one_whose_are_not(scale, words):
+    result = run(lambda rows, rng: (three_draws(0 * rows, rng), total(rows, rng, scale)))
+    assert words in str(result) and result.verdict != "tested"
 
 
 @pytest.mark.parametrize("mechanism", [UNFOLLOWED[0], votes(7)])

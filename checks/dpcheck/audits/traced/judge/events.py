@@ -15,7 +15,7 @@ from scipy.special import ndtri_exp
 from dpcheck.audits.rounding import ROUNDING
 from dpcheck.audits.traced.judge.laws import CodePath, TracedLaw
 from dpcheck.audits.traced.judge.outputs import Flat
-from dpcheck.audits.traced.judge.polytopes import FINE, LogBounds, log_chance
+from dpcheck.audits.traced.judge.polytopes import FINE, LogBounds, is_tight, log_chance
 from dpcheck.targets.noise.linear import LinearForm, combined
 from dpcheck.targets.noise.tape import Draws
 from dpspec.privacy.notions import ApproximateDP, GaussianDP, Guarantee
@@ -30,6 +30,7 @@ _FORGIVEN = float(ROUNDING)
 _FORGIVEN_SHARE = 3e-4
 """Of the claim. A sum of float32 moves a little further than its sensitivity."""
 _ORDERS = 1 + np.geomspace(1e-2, 1e5, 600)
+NOT_COMPUTED = "it sums or compares several draws whose chances are not computed"
 
 
 class Limit(NamedTuple):
@@ -117,6 +118,11 @@ def left_open(*laws: TracedLaw, most: float = 1e-13) -> str:
         if unexplored_chance(law) > math.log(most):
             return f"it has {len(law.paths) + len(law.unexplored)} paths or more"
     return ""
+
+
+def out_of_reach(law: TracedLaw) -> str:
+    """Says so if no path has a chance that is computed, and so no event has."""
+    return "" if any(is_tight(x.conditions, x.kinds) for x in law.paths) else NOT_COMPUTED
 
 
 @dataclass(frozen=True)

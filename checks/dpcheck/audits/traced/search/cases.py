@@ -12,6 +12,7 @@ import numpy as np
 
 from dpcheck.audits.traced.judge.confirming import Prediction
 from dpcheck.audits.traced.judge.events import (
+    NOT_COMPUTED,
     Region,
     TracedCase,
     exceeds,
@@ -32,7 +33,7 @@ _COARSE = 240
 _ROUGH = 4
 """Between bounds that are further apart than this, the middle is no estimate."""
 _THOROUGH_SHAPES, _PATHS_OF_A_SHAPE = 2, 3
-_MOST_SLACK = 0.01
+_MOST_SLACK, _ROUNDED = 0.01, 1e-6
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ def blind_spot(found: Sequence[Contender]) -> str:
     for case in (x.case for x in found if x.log_p == -math.inf):
         for path, region in product(case.a.paths, case.event):
             if path.shape == region.shape and not is_tight(region.forms(path, 1), path.kinds):
-                return "it sums or compares several draws whose chances are not computed"
+                return NOT_COMPUTED
     a, b = found[0].case.a, found[0].case.b
     if isinstance(a, ProjectedLaw) and isinstance(b, ProjectedLaw):
         if moves_without_noise(a.whole, b.whole):
@@ -118,6 +119,11 @@ def blind_spot(found: Sequence[Contender]) -> str:
         if not np.allclose(a.whole.variances, b.whole.variances, rtol=1e-4, atol=0):
             return "the scale of its noise depends on the input"
     return ""
+
+
+def tell_something(found: Sequence[Contender]) -> bool:
+    """Whether some event shows a loss, or is known to be neither sure nor impossible."""
+    return any(x.bound > _ROUNDED or -math.inf < x.log_p < -_ROUNDED for x in found)
 
 
 def promise(claim: Guarantee, found: Sequence[Contender]) -> tuple[float, float]:
