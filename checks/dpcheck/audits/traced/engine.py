@@ -38,6 +38,8 @@ _BETTER_BOUND, _BETTER_BOUND_PARTS = 10_000, 40_000
 _ATTEMPTS, _ALPHA_EACH = 3, 0.1
 _MOST_WEIGHED = 25_000
 """Chances of a region along a path, in the whole search. They cost more time than the calls do."""
+_GAIN = 1e-3
+"""The least by which a guess's loss sets a record."""
 _VARIED = "the types, names or order of its output's parts vary"
 _FIRST_PAIRS = 3
 """A way of looking that fails on so many is given up."""
@@ -68,6 +70,8 @@ class TracedAudit:
         self.pairs_tried = 0
         self.read_in_part = False
         """Whether a law that allows no pass still gave the chances of some events."""
+        self.guessed: float | None = None
+        """The largest loss of a law that is only a guess."""
         self.obstacle = ""
         """Why the first law that could not be read could not."""
         self._each = alpha * _ALPHA_EACH
@@ -130,12 +134,17 @@ class TracedAudit:
 
     def weigh(self, laws: Laws, climb: PairClimb | None = None) -> Contender | None:
         """Note what a pair loses, and give its violation if it has one."""
+        if guess := laws[0].doubt or laws[1].doubt:
+            self._waste.end_step()  # its calls count, but not the weighing of a record
         pair, found = (laws[0].data, laws[1].data), cases.proposals(self.claim, *laws)
         promise = cases.promise(self.claim, found)
         if climb:
             climb.learn(pair, promise, laws)
-        if not (laws[0].doubt or laws[1].doubt):
+        if not guess:
             self._record(laws, found, promise[0])
+        elif self.guessed is None or promise[0] > self.guessed + _GAIN:
+            self.guessed = promise[0]
+            self._waste.excuse_step()
         self._weighed += (
             len(found) * sum(len(law.paths) for law in laws) / len({x.shape for x in laws[0].paths})
         )
@@ -226,7 +235,7 @@ class TracedAudit:
             )
         except Unfollowed as why:
             self.obstacle = str(why)
-            self.read, self.read_in_part = [], False
+            self.read, self.read_in_part, self.guessed = [], False, None
             self.reader.forget()
         if self.refutation:
             self.ledger = ledger.of_laws(self.claim, case.a, case.b)

@@ -250,7 +250,8 @@ def _what_was_traced(audit: TracedAudit) -> str:
     if audit.ledger.overdrawn and audit.ledger.pair:
         return f"traced: at {_inputs(audit.ledger.pair)}, {_overdrawn(audit)}"
     if not audit.read:
-        how = "was read only in part" if audit.read_in_part else "could not be read"
+        how = "could not be read" if audit.guessed is None else "could only be guessed"
+        how = "was read only in part" if audit.read_in_part else how
         return f"traced: its law {how}, as {audit.obstacle or 'the budget ran out'}"
     how = "probed" if audit.reader.probes else "read exactly"
     loss, pair = max(audit.read, key=lambda each: round(each[0], 7))

@@ -272,6 +272,11 @@ def test_a_number_whose_chances_are_computed_is_followed_beside_one_whose_are_no
     assert words in str(result) and result.verdict != "tested"
 
 
+def test_a_guess_is_called_one_and_takes_no_more_calls_than_other_code_that_is_not_read():
+    result = run(recorded(lambda rows, rng: float(total(rows, rng)), taped := []), calls=2000)
+    assert "its law could only be guessed, as" in str(result) and sum(taped) < 100
+
+
 @pytest.mark.parametrize("mechanism", [UNFOLLOWED[0], votes(7)])
 def test_slow_code_that_cannot_be_followed_is_traced_for_one_call(mechanism):
     result = run(recorded(mechanism, taped := [], 0.05), calls=None, seconds=1.2)
