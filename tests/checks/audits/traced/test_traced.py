@@ -301,8 +301,10 @@ def test_paths_that_are_left_open_refute_and_pass_nothing():
     pair = dpcheck.Pairs(([0.0], [1.0]))
     found = run(with_a_count(0.9, stop=0.99), pair)
     assert (found.verdict, found.method) == ("refuted", "traced")
+    assert dpcheck.replay(found.evidence, with_a_count(1, stop=0.99), seed=0).verdict == "tested"
     again = dpcheck.replay(found.evidence, with_a_count(1, stop=0.15), seed=0)
     assert again.verdict == "unknown" and "cannot be judged" in again.reason
+    assert "paths or more" in again.reason
     assert "paths or more" in str(run(with_a_count(1, stop=0.5), pair))
 
 
